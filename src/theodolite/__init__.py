@@ -1,0 +1,1 @@
+"""Theodolite answers spatial questions by measuring."""

@@ -1,0 +1,51 @@
+"""Rigid transforms as 4x4 matrices, named `target_from_source`.
+
+Cameras and observers use OpenCV axes: x right, y down, z forward. The world has +z up.
+"""
+
+import numpy as np
+
+from theodolite.geometry import Array
+
+UP = np.array([0.0, 0.0, 1.0])
+
+# Right-multiplying a camera-to-world pose by this swaps OpenGL and OpenCV camera axes.
+FLIP_YZ = np.diag([1.0, -1.0, -1.0, 1.0])
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def rigid(rotation: Array, translation: Array) -> Array:
+    pose = np.eye(4)
+    pose[:3, :3] = rotation
+    pose[:3, 3] = translation
+    return pose
+
+
+def invert(pose: Array) -> Array:
+    return rigid(pose[:3, :3].T, -pose[:3, :3].T @ pose[:3, 3])
+
+
+def transform(pose: Array, points: Array) -> Array:
+    """Moves points of shape (..., 3), keeping float32 as float32."""
+    pose = pose.astype(np.result_type(points.dtype, np.float32))
+    return points @ pose[:3, :3].T + pose[:3, 3]
+
+
+def nearest_rotation(matrix: Array) -> Array:
+    """The proper rotation closest to a 3x3 matrix; files hold rotations that are only nearly orthonormal."""
+    u, _, vt = np.linalg.svd(matrix)
+    return u @ np.diag([1.0, 1.0, np.linalg.det(u @ vt)]) @ vt
+
+
+def angle_between_deg(a: Array, b: Array) -> float:
+    return float(np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b)), np.dot(a, b))))
+
+
+def looking(position: Array, forward: Array, up: Array = UP) -> Array:
+    """The pose at `position` that looks along `forward` with its top as near to `up` as can be."""
+    z = unit(forward)
+    x = unit(np.cross(z, up))
+    return rigid(np.column_stack([x, np.cross(z, x), z]), position)
