@@ -49,3 +49,27 @@ def looking(position: Array, forward: Array, up: Array = UP) -> Array:
     z = unit(forward)
     x = unit(np.cross(z, up))
     return rigid(np.column_stack([x, np.cross(z, x), z]), position)
+
+
+def about_up(radians: float) -> Array:
+    """The rotation about +z, anticlockwise seen from above."""
+    cos, sin = np.cos(radians), np.sin(radians)
+    return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+
+def levelling(up: Array) -> Array:
+    """A rotation that takes the direction `up` to +z."""
+    z = unit(up)
+    x = unit(np.cross(np.eye(3)[np.argmin(np.abs(z))], z))
+    return np.array([x, np.cross(z, x), z])
+
+
+def levelled(axes: Array) -> Array:
+    """The upright axes with the same heading as a camera's.
+
+    A camera that looks nearly straight down heads where the top of its picture points; straight up, the bottom.
+    """
+    forward = axes[:, 2]
+    if np.hypot(forward[0], forward[1]) < 0.2:
+        forward = axes[:, 1] * np.sign(forward[2])
+    return looking(np.zeros(3), forward * [1, 1, 0])[:3, :3]

@@ -1,0 +1,1 @@
+"""The scene memory: what is known about one place, and its storage."""

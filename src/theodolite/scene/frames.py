@@ -1,0 +1,46 @@
+"""A stored frame's pixels."""
+
+import io
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from theodolite.errors import EvidenceError, InputError
+from theodolite.geometry.depthmap import DepthMap
+from theodolite.scene.state import Frame
+from theodolite.scene.store import Draft
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+def frame_at(scene: Draft, number: int) -> Frame:
+    count = len(scene.state.frames)
+    if not 0 <= number < count:
+        known = f"the frames are f0 to f{count - 1}" if count else "the scene has no frames"
+        raise InputError("unknown_frame", f"There is no frame f{number}; {known}.", "theo frames")
+    return scene.state.frames[number]
+
+
+def placed_frames(scene: Draft) -> list[int]:
+    return [number for number, frame in enumerate(scene.state.frames) if frame.group is not None]
+
+
+def colour(scene: Draft, number: int) -> "Image":
+    """Not yet decoded, so that a caller who wants it small can say so first."""
+    from PIL import Image
+
+    return Image.open(io.BytesIO(scene.blobs.read(frame_at(scene, number).image)))
+
+
+def depth_map(scene: Draft, number: int) -> DepthMap:
+    frame = frame_at(scene, number)
+    if frame.depth is None or frame.camera is None or frame.world_from_camera is None:
+        placed = placed_frames(scene)
+        raise EvidenceError(
+            "unplaced_frame",
+            f"Frame f{number} ({frame.file}) has no depth and pose, so nothing can be measured from it.",
+            f"Use a placed frame, such as f{placed[0]}." if placed else "theo recon RGBD_CAPTURE",
+        )
+    depth = scene.blobs.array(frame.depth) * np.float32(0.001)
+    return DepthMap(depth, frame.camera.resized(depth.shape[1], depth.shape[0]), frame.world_from_camera)
