@@ -1,0 +1,1 @@
+"""Furnished rooms with exact truth, rendered into RGB-D scans for the demo and the tests."""
