@@ -1,0 +1,1 @@
+"""Files on disk to upright frames, with depth, poses and intrinsics where the files hold them."""

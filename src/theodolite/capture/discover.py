@@ -1,0 +1,81 @@
+"""Recognises a capture's layout from its files and lists its frames."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from theodolite.capture.files import has_colour_and_depth, listed, no_poses, subfolders
+from theodolite.capture.grids import Intrinsics
+from theodolite.capture.layouts import deep_video_mvs, nerf, photos, redwood, seven_scenes, slambook, tum
+from theodolite.capture.model import Capture
+from theodolite.errors import InputError
+
+
+class Layout(Protocol):
+    def matches(self, folder: Path) -> bool: ...
+
+    def read(self, folder: Path, intrinsics: Intrinsics | None) -> Capture: ...
+
+
+# The first match wins. A transforms.json is often derived from one of the others, and has lost their scale.
+LAYOUTS: tuple[Layout, ...] = (seven_scenes, tum, slambook, deep_video_mvs, redwood, nerf)
+
+
+def read_capture(inputs: Sequence[Path], intrinsics: Intrinsics | None = None) -> Capture:
+    """Lists one capture's folder, one transforms.json, or any number of photos and folders of photos.
+
+    `intrinsics` is (fx, fy, cx, cy) in pixels of the colour images, and overrides the files.
+    """
+    if not inputs:
+        raise InputError("no_frames", "No input was given.", "Give a capture's folder, or photos.")
+    for path in inputs:
+        if not os.path.exists(path):
+            raise InputError("missing_file", f"{path} does not exist.", "Check the path.")
+    try:
+        return _account_for_lost_poses(_read(inputs, intrinsics), inputs[0])
+    except OSError as error:
+        message = f"{error.filename or inputs[0]} cannot be read: {error.strerror}."
+        raise InputError("unreadable", message, "Check the path and its permissions.") from error
+
+
+def _read(inputs: Sequence[Path], intrinsics: Intrinsics | None) -> Capture:
+    if len(inputs) == 1 and inputs[0].suffix.lower() == ".json" and inputs[0].is_file():
+        return nerf.read_file(inputs[0], intrinsics)
+    for folder in filter(Path.is_dir, inputs):
+        layout = _layout_of(folder)
+        if layout and len(inputs) > 1:
+            message = f"{folder} is a whole capture with its own poses, so it cannot be joined to other inputs."
+            raise InputError("ambiguous_capture", message, "Give one capture at a time.")
+        if layout:
+            return layout.read(folder, intrinsics)
+        if has_colour_and_depth(folder):
+            raise no_poses(folder, "trajectory.log (Redwood), pose.txt (slambook2) or poses.txt (DeepVideoMVS)")
+    try:
+        return photos.read(inputs, intrinsics)
+    except InputError as error:
+        if error.code == "no_frames" and (nearby := _captures_near(inputs[0])):
+            raise InputError(error.code, error.message, f"Give one capture's own folder: {listed(nearby)}.") from None
+        raise
+
+
+def _layout_of(folder: Path) -> Layout | None:
+    return next((layout for layout in LAYOUTS if layout.matches(folder)), None)
+
+
+def _captures_near(path: Path) -> list[str]:
+    """What was probably meant by a file of a capture, or by the folder above some."""
+    folders = subfolders(path) if path.is_dir() else [path.parent]
+    return [str(folder) for folder in folders if os.access(folder, os.R_OK | os.X_OK) and _layout_of(folder)]
+
+
+def _account_for_lost_poses(capture: Capture, source: Path) -> Capture:
+    lost = sum(shot.world_from_camera is None for shot in capture.shots)
+    if capture.layout == photos.NAME or not lost:
+        return capture
+    if lost == len(capture.shots):
+        message = f"Every pose in {source} is marked as lost (infinite, NaN or all zero)."
+        raise InputError("no_poses", message, "Export the poses again from a run in which tracking held.")
+    note = f"Tracking gave no pose for {lost} of the {len(capture.shots)} frames."
+    return replace(capture, notes=(*capture.notes, note))

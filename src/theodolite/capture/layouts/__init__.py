@@ -1,0 +1,1 @@
+"""One module a layout, each with `matches(folder)` and `read(folder, intrinsics)`."""

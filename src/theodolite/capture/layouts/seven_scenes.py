@@ -1,0 +1,72 @@
+"""7-Scenes and 3DMatch: frame-N.color.png, frame-N.depth.png and frame-N.pose.txt side by side."""
+
+import re
+from pathlib import Path
+
+from theodolite.capture.files import listed, missing, names_in, no_poses, subfolders
+from theodolite.capture.grids import Intrinsics
+from theodolite.capture.intrinsics import find_camera
+from theodolite.capture.model import Capture, Shot
+from theodolite.capture.poses import from_matrices, matrix_from_rows
+from theodolite.capture.text import read_rows
+from theodolite.errors import InputError
+
+_FILE = re.compile(r"frame-(\d+)\.(?:(color)\.(?:png|jpe?g)|(depth)\.(?:png|pgm)|(pose)\.txt)", re.IGNORECASE)
+_SEQUENCE = re.compile(r"seq-\d+", re.IGNORECASE)
+_KINDS = {"color": "colour image", "depth": "depth image", "pose": "pose"}
+_IMPLIED = ("the 7-Scenes depth camera", (585.0, 585.0, 320.0, 240.0))
+
+
+def matches(folder: Path) -> bool:
+    return bool(_sequences(folder))
+
+
+def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
+    sequence, *others = sequences = _sequences(folder)
+    if others:
+        raise InputError(
+            "ambiguous_capture",
+            f"{folder} holds several sequences, which may not share a world: {listed([s.name for s in sequences])}.",
+            f"Give one of them, such as {sequence}.",
+        )
+    frames = _frames(sequence)
+    matrices, places = [], []
+    for _, _, pose in frames:
+        rows = read_rows(pose)
+        if not rows:
+            raise InputError("bad_pose", f"{pose} holds no numbers.", "Restore it, or remove that frame.")
+        matrices.append(matrix_from_rows(rows))
+        places.append(rows[0].place)
+    above = [whole.parent for whole in (sequence.absolute(), sequence.resolve()) if _SEQUENCE.fullmatch(whole.name)]
+    camera, notes = find_camera(frames[0][:2], intrinsics, [sequence, *above], _IMPLIED)
+    poses = from_matrices(matrices, places)
+    shots = tuple(Shot(colour, depth, camera, pose) for (colour, depth, _), pose in zip(frames, poses, strict=True))
+    return Capture("7-Scenes/3DMatch", shots, notes=notes)
+
+
+def _sequences(folder: Path) -> list[Path]:
+    if _holds_frames(folder):
+        return [folder]
+    return [inner for inner in subfolders(folder) if _SEQUENCE.fullmatch(inner.name) and _holds_frames(inner)]
+
+
+def _holds_frames(folder: Path) -> bool:
+    """Colour images alone are plain photos."""
+    return any(match and not match[2] for match in map(_FILE.fullmatch, names_in(folder)))
+
+
+def _frames(sequence: Path) -> list[tuple[Path, Path, Path]]:
+    found: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS}
+    for name in sorted(names_in(sequence)):
+        if match := _FILE.fullmatch(name):
+            found[(match[2] or match[3] or match[4]).lower()][match[1]] = name
+    if found["color"] and not found["pose"]:
+        raise no_poses(sequence, "a 4x4 camera-to-world matrix in frame-N.pose.txt beside each frame")
+    numbers = sorted({number for names in found.values() for number in names}, key=int)
+    for kind, names in found.items():
+        for number in numbers:
+            if number not in names:
+                ending = Path(next(iter(names.values()), "any.png")).suffix
+                raise missing(sequence / f"frame-{number}.{kind}{ending}", f"the {_KINDS[kind]} of frame {int(number)}")
+    colours, depths, poses = found.values()
+    return [(sequence / colours[n], sequence / depths[n], sequence / poses[n]) for n in numbers]

@@ -1,0 +1,118 @@
+"""TUM RGB-D: colour, depth and poses as three streams, each on its own timestamps."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from theodolite.capture.files import no_poses
+from theodolite.capture.grids import Intrinsics
+from theodolite.capture.intrinsics import find_camera
+from theodolite.capture.model import Capture, Shot
+from theodolite.capture.text import Row, number, read_rows, read_table, read_text
+from theodolite.capture.trajectory import Trajectory, nearest, read_trajectory
+from theodolite.errors import InputError
+from theodolite.geometry import Array
+from theodolite.geometry.poses import unit
+
+_LISTS = ("rgb.txt", "depth.txt", "groundtruth.txt")
+_MAX_SKEW_S = 0.020
+_SENSOR = re.compile(r"(?<![a-z])(?:freiburg|fr)[_ -]?([123])(?!\d)", re.IGNORECASE)
+_SENSORS = {
+    "1": (517.3, 516.5, 318.6, 255.3),
+    "2": (520.9, 521.0, 325.1, 249.7),
+    "3": (535.4, 539.2, 320.1, 247.6),
+}
+_UP_FROM_READING = np.array([-1.0, -1.0, 1.0])  # the Kinect's accelerometer, to camera axes
+
+
+def matches(folder: Path) -> bool:
+    present = sum((folder / name).is_file() for name in _LISTS)
+    return present >= 2 or ((folder / "groundtruth.txt").is_file() and (folder / "depth").is_dir())
+
+
+def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
+    colour_times, colours = _read_list(folder / "rgb.txt")
+    depth_times, depths = _read_list(folder / "depth.txt")
+    if not (folder / "groundtruth.txt").is_file():
+        raise no_poses(folder, "lines of timestamp tx ty tz qx qy qz qw in groundtruth.txt")
+    pairs = _pair(colour_times, depth_times)
+    if not pairs:
+        message = f"No frame in {folder / 'rgb.txt'} is within 20 ms of one in depth.txt."
+        raise InputError("no_frames", message, "Check that both lists give seconds on the same clock.")
+    frames = [(_listed_file(colours[c]), _listed_file(depths[d])) for c, d in pairs]
+    times = depth_times[[d for _, d in pairs]]
+
+    trajectory = read_trajectory(folder / "groundtruth.txt")
+    poses = trajectory.at(times)
+    if all(pose is None for pose in poses):
+        raise InputError(
+            "no_poses",
+            f"{folder / 'groundtruth.txt'} ({trajectory.times[0]:.3f} to {trajectory.times[-1]:.3f}) has no samples "
+            f"close to any frame ({times[0]:.3f} to {times[-1]:.3f}).",
+            "Give its timestamps in seconds on the frames' clock, with all their decimals.",
+        )
+    camera, notes = find_camera(frames[0], intrinsics, [folder], _implied(folder))
+    if unpaired := len(colours) + len(depths) - 2 * len(pairs):
+        notes += (f"Skipped {unpaired} of the listed images for having no partner within 20 ms.",)
+    shots = tuple(
+        Shot(colour, depth, camera, pose, float(time - times[0]))
+        for (colour, depth), pose, time in zip(frames, poses, times, strict=True)
+    )
+    return Capture("TUM RGB-D", shots, 5000.0, up_hint=_up(folder / "accelerometer.txt", trajectory), notes=notes)
+
+
+def _read_list(path: Path) -> tuple[Array, list[Row]]:
+    """Increasing times, and the row that names the file for each."""
+    by_time: dict[float, Row] = {}
+    for row in read_rows(path):
+        time = number(row.fields[0], row.place)
+        if len(row.fields) < 2 or not math.isfinite(time):
+            raise InputError("bad_text", f"{row.place}: expected a timestamp and a file name.", "Correct that line.")
+        first = by_time.setdefault(time, row)
+        if first.fields[1:] != row.fields[1:]:
+            message = f"{row.place}: the timestamp is the same as on line {first.line}, for another file."
+            raise InputError("bad_text", message, "Write the timestamps with all their decimals.")
+    if not by_time:
+        raise InputError("no_frames", f"{path} lists no frames.", "Give a timestamp and a file name on each line.")
+    times = sorted(by_time)
+    return np.array(times), [by_time[time] for time in times]
+
+
+def _listed_file(row: Row) -> Path:
+    path = row.path.parent / " ".join(row.fields[1:]).replace("\\", "/")
+    if not path.is_file():
+        raise InputError("missing_file", f"{row.place}: {path} is missing.", "Restore it, or remove that line.")
+    return path
+
+
+def _pair(colour_times: Array, depth_times: Array) -> list[tuple[int, int]]:
+    """Indices of the colour and depth frames that are each other's closest."""
+    colour_for, depth_for = nearest(colour_times, depth_times), nearest(depth_times, colour_times)
+    mutual = depth_for[colour_for] == np.arange(len(depth_times))
+    close = np.abs(colour_times[colour_for] - depth_times) <= _MAX_SKEW_S + 1e-6  # rounding, at 1e9 seconds
+    return [(int(colour_for[d]), int(d)) for d in np.flatnonzero(mutual & close)]
+
+
+def _implied(folder: Path) -> tuple[str, Intrinsics] | None:
+    headers = (line for name in _LISTS for line in read_text(folder / name)[:1000].splitlines() if "#" in line)
+    for text in (*headers, folder.absolute().name, folder.resolve().name):
+        if match := _SENSOR.search(text):
+            return f"the TUM freiburg{match[1]} camera", _SENSORS[match[1]]
+    return None
+
+
+def _up(path: Path, trajectory: Trajectory) -> Array | None:
+    """The mean reading in the world, in which the camera's own accelerations cancel."""
+    if not path.is_file():
+        return None
+    table, _ = read_table(path, ("timestamp", "ax", "ay", "az"))
+    table = table[np.isfinite(table).all(axis=1) & table[:, 1:].any(axis=1)]
+    table = table[:: max(1, len(table) // 2000)]
+    readings = zip(trajectory.at(table[:, 0]), table[:, 1:] * _UP_FROM_READING, strict=True)
+    ups = np.array([pose[:3, :3] @ reading for pose, reading in readings if pose is not None])
+    # Readings that scatter in the world come from a sensor mounted some other way.
+    if not len(ups) or np.linalg.norm(unit(ups).mean(axis=0)) < 0.9:
+        return None
+    return unit(ups.mean(axis=0))
