@@ -1,0 +1,61 @@
+"""What a harness works with: the question, and a toolkit whose every call is recorded."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from theodolite.agents.question import Question
+from theodolite.agents.trajectory import Trajectory
+from theodolite.errors import TheoError
+from theodolite.toolkit.calls import Toolkit, to_argv
+from theodolite.toolkit.reading import Reading
+from theodolite.toolkit.table import COMMANDS
+
+OnCall = Callable[[Sequence[str], Reading | TheoError], None]
+
+
+class Run:
+    def __init__(self, question: Question, toolkit: Toolkit, trajectory: Trajectory, on_call: OnCall) -> None:
+        self.question = question
+        self.trajectory = trajectory
+        self.readings: list[Reading] = []
+        self._toolkit = toolkit
+        self._on_call = on_call
+
+    @property
+    def answered(self) -> bool:
+        return self.trajectory.answer is not None
+
+    def call(self, argv: Sequence[str]) -> Reading:
+        started = time.monotonic()
+        try:
+            reading = self._toolkit(argv)
+        except TheoError as error:
+            self._record(argv, error, started)
+            raise
+        self.readings.append(reading)
+        self._record(argv, reading, started)
+        return reading
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.trajectory.warnings:
+            self.trajectory.warnings.append(warning)
+
+    def answer(self, value: str, cited: Sequence[str] = (), override: str | None = None, conclusion: str = "") -> None:
+        """Ends the episode, unless the value has the wrong form or the toolkit objects: both raise TheoError."""
+        answer = self.question.answer_from(value)
+        recorded = self.call(to_argv(COMMANDS["answer"], {"value": answer, "from": list(cited), "override": override}))
+        grounds = [reading for reading in self.readings if reading.id in cited]
+        if not conclusion:
+            conclusion = " ".join(reading.conclusion for reading in [recorded, *([] if override else grounds)])
+        built = [reading for reading in self.readings if reading.command == "recon"]
+        for reading in (*built, *grounds, recorded):
+            for warning in reading.warnings:
+                self.warn(warning)
+        self.trajectory.answer, self.trajectory.conclusion = answer, conclusion
+        self.trajectory.save()
+
+    def _record(self, argv: Sequence[str], result: Reading | TheoError, started: float) -> None:
+        told = result.to_json() if isinstance(result, TheoError) else {"reading": result.to_json()}
+        self.trajectory.usage.calls += 1
+        self.trajectory.add("call", argv=list(argv), seconds=round(time.monotonic() - started, 3), **told)
+        self._on_call(argv, result)
