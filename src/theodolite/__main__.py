@@ -1,0 +1,7 @@
+"""`python -m theodolite` is the same as `theo`."""
+
+import sys
+
+from theodolite.cli.client import main
+
+sys.exit(main())

@@ -1,0 +1,171 @@
+"""The Python interface: a scene with one method for each command in the table."""
+
+import inspect
+import keyword
+import os
+import shlex
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from theodolite.errors import InputError
+from theodolite.files import cache_folder
+from theodolite.toolkit.calls import Call, parse, to_argv
+from theodolite.toolkit.declare import Arg, Command
+from theodolite.toolkit.reading import Reading
+from theodolite.toolkit.table import COMMANDS
+
+if TYPE_CHECKING:
+    from theodolite.agents.episode import Outcome, Settings
+
+
+class Scene:
+    """The scene in `folder` (else $THEO_SCENE, else ./.theo). Commands run in this process.
+
+    Each command of `theo` is a method that returns a Reading or raises a TheoError.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = scene_folder(None if folder is None else os.fspath(folder), os.environ.get("THEO_SCENE"))
+
+    def __repr__(self) -> str:
+        return f"Scene({str(self.folder)!r})"
+
+    def run(self, line: str | Sequence[str]) -> Reading:
+        """Runs one command line, given as text with shell quoting or as a list of words."""
+        from theodolite.toolkit.session import execute
+
+        return execute(
+            parse_for_one_scene(split_line(line) if isinstance(line, str) else line), self.folder, Path.cwd()
+        )
+
+    def ask(
+        self,
+        question: str,
+        *,
+        harness: str | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        max_steps: int | None = None,
+    ) -> "Outcome":
+        """Answers a question about this scene. Settings left out come from the environment, as for `theo ask`."""
+        from theodolite.agents.episode import ask
+
+        return ask(question, self.run, episode_settings(harness, model, base_url, api_key, max_steps), new_run_folder())
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, command: str) -> Callable[..., Reading]: ...
+
+
+def scene_folder(chosen: str | None, usual: str | None, cwd: str = "") -> Path:
+    """The folder that was chosen for one call, else the usual one, else .theo."""
+    if chosen == "":
+        raise InputError("bad_arguments", "The scene's folder is an empty string.", "Name a folder, or leave it out.")
+    return Path(cwd, os.path.expanduser(chosen or usual or ".theo")).absolute()
+
+
+def split_line(line: str) -> list[str]:
+    """The words of a command line as a shell would give them, less a leading "theo" and a trailing comment."""
+    if "\0" in line:
+        raise InputError("bad_arguments", "The line holds a NUL character.", "Give the commands as UTF-8 text.")
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""  # shlex would also cut a word at a "#" inside it
+    words = []
+    try:
+        while not line[lexer.instream.tell() :].lstrip().startswith("#"):  # type: ignore[attr-defined]
+            if (word := lexer.get_token()) is None:
+                break
+            words.append(word)
+    except ValueError as error:
+        message = f"Cannot split {line.strip()!r} into words: {str(error).lower()}."
+        raise InputError("bad_arguments", message, "Quote it as in a shell.") from error
+    return words[1:] if words[:1] == ["theo"] else words
+
+
+def parse_for_one_scene(argv: Sequence[str]) -> Call:
+    """Parses a call whose scene is already settled, so that a model's call cannot reach into another folder."""
+    call = parse(argv, COMMANDS)
+    if call.scene is not None:
+        raise InputError("bad_arguments", "The scene is already chosen here.", "The same call without --scene.")
+    return call
+
+
+def episode_settings(
+    harness: str | None, model: str | None, base_url: str | None, api_key: str | None, max_steps: int | None
+) -> "Settings":
+    """What was given, else what the environment says, else the episode's own defaults."""
+    from theodolite.agents.episode import Settings
+
+    given: dict[str, Any] = {
+        "harness": harness,
+        "model": model or os.environ.get("THEO_MODEL") or None,
+        "base_url": base_url or os.environ.get("THEO_BASE_URL") or None,
+        "api_key": api_key or os.environ.get("THEO_API_KEY") or None,
+        "max_steps": max_steps,
+    }
+    return Settings(**{name: value for name, value in given.items() if value is not None})
+
+
+def new_run_folder() -> Path:
+    runs = cache_folder() / "runs"
+    runs.mkdir(parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))
+
+
+def python_name(name: str) -> str:
+    name = name.replace("-", "_")
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def _method(command: Command) -> Callable[..., Reading]:
+    positionals = [arg for arg in command.args if arg.positional]
+
+    def method(self: Scene, *args: Any, **values: Any) -> Reading:
+        return self.run(to_argv(command, _by_name(command, positionals, list(args), values)))
+
+    ordered = [*positionals, *(arg for arg in command.args if not arg.positional)]
+    parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD), *map(_parameter, ordered)]
+    method.__signature__ = inspect.Signature(parameters, return_annotation=Reading)  # type: ignore[attr-defined]
+    method.__name__ = python_name(command.name)
+    method.__qualname__ = f"Scene.{method.__name__}"
+    method.__doc__ = "\n".join([command.help, "", *map(_described, ordered), "", f"In a shell: theo {command.example}"])
+    return method
+
+
+def _by_name(command: Command, positionals: list[Arg], args: list[Any], values: dict[str, Any]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for arg in positionals:
+        if args and arg.name not in values:
+            if arg.many:
+                named[arg.name] = [one for item in args for one in (item if isinstance(item, list | tuple) else [item])]
+                args = []
+            else:
+                named[arg.name] = args.pop(0)
+    if args:
+        name = python_name(command.name)
+        message = f"{name} has no place for {args[0]!r}; give it by keyword."
+        raise InputError("bad_arguments", message, f"help(theodolite.Scene.{name})")
+    return named | values
+
+
+def _parameter(arg: Arg) -> inspect.Parameter:
+    name = python_name(arg.name)
+    if arg.positional and arg.many:
+        return inspect.Parameter(name, inspect.Parameter.VAR_POSITIONAL)
+    if arg.positional:
+        return inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    default = inspect.Parameter.empty if arg.required else None if arg.metavar else False
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+
+
+def _described(arg: Arg) -> str:
+    form = (arg.metavar or "True or False") + ", or a list" * arg.many
+    return f"{python_name(arg.name)} ({form}): {arg.help}"
+
+
+for _command in COMMANDS.values():
+    setattr(Scene, python_name(_command.name), _method(_command))

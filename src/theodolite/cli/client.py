@@ -1,0 +1,52 @@
+"""The entry point. An agent waits for it at every call, so what it imports at the top must be next to nothing."""
+
+import os
+import sys
+
+from theodolite.cli import console
+from theodolite.cli.link import Link
+from theodolite.cli.words import command_first, wants_help, wants_json
+from theodolite.errors import TheoError
+
+# The names in `jobs.JOBS`, which is too slow to import for every call.
+JOB_NAMES = ("ask", "demo", "batch", "stop")
+
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = command_first(sys.argv[1:] if argv is None else argv)
+    console.prepare()
+    try:
+        return _run(argv)
+    except console.OutputLost as lost:
+        if lost.by_reader:
+            return PIPE_CLOSED
+        console.complain(f"Error: The reply could not be written: {lost}.")
+        return 1
+
+
+def _run(argv: list[str]) -> int:
+    as_json = wants_json(argv)
+    try:
+        if wants_help(argv):
+            from theodolite.cli.replies import reply
+
+            status, text = reply(argv, "", None, as_json, console.debugging(), console.progress)
+        elif argv[0] in JOB_NAMES:
+            from theodolite.cli.jobs import run_job
+
+            return run_job(argv)
+        else:
+            with Link() as link:
+                status, text = link.reply(argv, os.environ.get("THEO_SCENE"), as_json)
+    except KeyboardInterrupt:
+        status, text = INTERRUPTED, console.failure(TheoError("interrupted", "Interrupted."), as_json)[1]
+    except Exception as error:
+        status, text = console.failure(error, as_json, console.debugging())
+    if status and not as_json:
+        console.complain(text)
+    else:
+        console.say(text)
+    return status

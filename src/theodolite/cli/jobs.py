@@ -1,0 +1,47 @@
+"""The commands that are whole jobs rather than calls on a scene. They run in the client's process."""
+
+from theodolite.toolkit import grammar
+from theodolite.toolkit.calls import parser_for
+from theodolite.toolkit.declare import Arg, Command
+from theodolite.toolkit.table import COMMANDS
+
+_JOBS = (
+    Command(
+        "ask",
+        "Answer a question by measuring. With INPUT, build the scene from it first.",
+        "theodolite.cli.ask:ask",
+        (
+            Arg("question", "QUESTION", "the question, with its options if any", required=True, positional=True),
+            *COMMANDS["recon"].args,
+            Arg("harness", "H", "builtin (the default with a model) or offline (the default without one)"),
+            Arg("model", "M", "the language model (else $THEO_MODEL); its key is $THEO_API_KEY"),
+            Arg("base_url", "U", "an OpenAI-compatible endpoint (else $THEO_BASE_URL)"),
+            Arg("max_steps", "N", "the most turns that the model gets", grammar.positive_count),
+        ),
+        'ask "How high is the top of the dining table?" my_scan',
+    ),
+    Command(
+        "demo",
+        "Measure a built-in rendered room with the real models, and compare with the truth.",
+        "theodolite.cli.demo:demo",
+        example="demo",
+    ),
+    Command(
+        "batch",
+        "Run one command a line from stdin, and print one reply for each.",
+        "theodolite.cli.batch:batch",
+        example="batch --json < commands.txt",
+    ),
+    Command("stop", "End the resident process now, and free its memory.", "theodolite.cli.stop:stop", example="stop"),
+)
+
+JOBS = {job.name: job for job in _JOBS}
+
+
+def run_job(argv: list[str]) -> int:
+    """A job's function takes its arguments, `scene` and `as_json`, prints for itself and returns the exit status."""
+    job = JOBS[argv[0]]
+    parser = parser_for(job)
+    # Intermixed parsing allows INPUT after a flag, but loses a "--".
+    arguments = vars(parser.parse_args(argv[1:]) if "--" in argv else parser.parse_intermixed_args(argv[1:]))
+    return int(job.load()(as_json=arguments.pop("json"), **arguments))
