@@ -55,19 +55,23 @@ def _read(inputs: Sequence[Path], intrinsics: Intrinsics | None) -> Capture:
     try:
         return photos.read(inputs, intrinsics)
     except InputError as error:
-        if error.code == "no_frames" and (nearby := _captures_near(inputs[0])):
-            raise InputError(error.code, error.message, f"Give one capture's own folder: {listed(nearby)}.") from None
-        raise
+        nearby = _captures_near(inputs[0]) if error.code == "no_frames" else []
+        if not nearby:
+            raise
+        if len(nearby) == len(inputs) == 1 and inputs[0].is_dir():  # as an archive unpacks
+            return _read(nearby, intrinsics)
+        hint = f"Give one capture's own folder: {listed([str(folder) for folder in nearby])}."
+        raise InputError(error.code, error.message, hint) from None
 
 
 def _layout_of(folder: Path) -> Layout | None:
     return next((layout for layout in LAYOUTS if layout.matches(folder)), None)
 
 
-def _captures_near(path: Path) -> list[str]:
+def _captures_near(path: Path) -> list[Path]:
     """What was probably meant by a file of a capture, or by the folder above some."""
     folders = subfolders(path) if path.is_dir() else [path.parent]
-    return [str(folder) for folder in folders if os.access(folder, os.R_OK | os.X_OK) and _layout_of(folder)]
+    return [folder for folder in folders if os.access(folder, os.R_OK | os.X_OK) and _layout_of(folder)]
 
 
 def _account_for_lost_poses(capture: Capture, source: Path) -> Capture:

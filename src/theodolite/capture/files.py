@@ -8,8 +8,7 @@ from pathlib import Path
 from theodolite.errors import InputError
 
 IMAGE_ENDINGS = frozenset({".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp", ".bmp", ".tif", ".tiff", ".ppm", ".pgm"})
-COLOUR_FOLDERS = ("image", "images", "color", "colour", "rgb")
-
+_COLOUR_FOLDERS = ("image", "images", "color", "colour", "rgb")
 _DIGITS = re.compile(r"(\d+)")
 
 
@@ -41,11 +40,14 @@ def is_image(path: Path) -> bool:
 
 
 def colour_folder(folder: Path) -> Path | None:
-    return next((folder / name for name in COLOUR_FOLDERS if (folder / name).is_dir()), None)
+    """A folder of the usual name, or the only one named like Redwood's download, livingroom1-color."""
+    usual = [folder / name for name in _COLOUR_FOLDERS if (folder / name).is_dir()]
+    found = usual[:1] or list(folder.glob("*-color/"))
+    return found[0] if len(found) == 1 else None
 
 
 def has_colour_and_depth(folder: Path) -> bool:
-    return (folder / "depth").is_dir() and colour_folder(folder) is not None
+    return _frame_folders(folder) is not None
 
 
 def frame_number(path: Path) -> int | None:
@@ -53,15 +55,18 @@ def frame_number(path: Path) -> int | None:
     return int(digits[-1]) if digits else None
 
 
-def paired_frames(folder: Path) -> list[tuple[Path, Path]]:
-    """(colour, depth) of each frame, in natural order, from the colour folder and depth/."""
-    colours_at, depths_at = colour_folder(folder) or folder / "color", folder / "depth"
+def paired_frames(folder: Path) -> tuple[list[tuple[Path, Path]], tuple[str, ...]]:
+    """(colour, depth) of each frame in natural order, and notes."""
+    colours_at, depths_at = _frame_folders(folder) or (folder / "color", folder / "depth")
     colours, depths = _by_frame(colours_at), _by_frame(depths_at)
+    if len(colours) == len(depths) > 1 and colours.keys().isdisjoint(depths):
+        note = "The colour and depth images share no frame numbers, so they were paired in name order."
+        return list(zip(colours.values(), depths.values(), strict=True)), (note,)
     for present, others, at, kind in ((colours, depths, depths_at, "depth"), (depths, colours, colours_at, "colour")):
         for key, path in present.items():
             if key not in others:
                 raise missing(at / (path.stem + next(iter(others.values())).suffix), f"the {kind} image for {path}")
-    return [(path, depths[key]) for key, path in colours.items()]
+    return [(path, depths[key]) for key, path in colours.items()], ()
 
 
 def missing(path: Path, role: str) -> InputError:
@@ -79,6 +84,15 @@ def no_poses(folder: Path, expected: str) -> InputError:
 def listed(names: Sequence[str]) -> str:
     """A few of the names, for a sentence."""
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def _frame_folders(folder: Path) -> tuple[Path, Path] | None:
+    colours = colour_folder(folder)
+    if colours is None:
+        return None
+    scene = colours.name.removesuffix("-color")
+    names = ("depth", f"{scene}-depth-clean", f"{scene}-depth-simulated")
+    return next(((colours, folder / name) for name in names if (folder / name).is_dir()), None)
 
 
 def _by_frame(folder: Path) -> dict[object, Path]:

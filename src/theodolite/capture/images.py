@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from theodolite.errors import InputError
 from theodolite.geometry import Array
+
+pillow_heif.register_heif_opener()
 
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -86,7 +89,7 @@ def is_plain(path: Path) -> bool:
 @contextmanager
 def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     try:
-        with _open(path) as image:
+        with Image.open(path) as image:
             yield image
     except FileNotFoundError:
         raise InputError("missing_file", f"{path} does not exist.", "Restore the file.") from None
@@ -97,16 +100,6 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
             f"{path} cannot be read as an image: {cause.strip().rstrip('.')}.",
             "Copy the file from its source again, or remove that frame.",
         ) from error
-
-
-def _open(path: Path) -> ImageFile.ImageFile:
-    try:
-        return Image.open(path)
-    except UnidentifiedImageError:
-        import pillow_heif  # most captures never need it
-
-        pillow_heif.register_heif_opener()
-        return Image.open(path)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -1,19 +1,21 @@
-"""Finds a capture's intrinsics: given by the user, written in a file, or implied by the layout."""
+"""Finds a capture's intrinsics and depth unit: given by the user, written in a file, or implied by the layout."""
 
-import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from theodolite.capture.files import listed, names_in
 from theodolite.capture.grids import ASK_FOR_INTRINSICS, Grids, Intrinsics, Lens
-from theodolite.capture.text import number, read_json, read_rows
+from theodolite.capture.text import Row, number, read_json, read_rows, read_text
 from theodolite.errors import InputError
 from theodolite.geometry import Array
 from theodolite.geometry.camera import Camera
 
-_MATRIX_FILES = ("camera-intrinsics.txt", "K.txt", "intrinsics.txt")
+_MATRIX_FILES = ("camera-intrinsics.txt", "K.txt", "intrinsics.txt", "calibration.txt")
+_OPEN3D_FILE = re.compile(r".*(intrinsic|camera).*\.json", re.IGNORECASE)
 _IMPLIED_SIZE = (640, 480)
 
 
@@ -42,12 +44,33 @@ def find_camera(
     return camera, (note, *notes)
 
 
+def depth_units_per_m(folders: Sequence[Path]) -> float:
+    """Millimetres, unless a camera file says otherwise, as it does for some RealSense recordings."""
+    for folder in folders:
+        stated = {
+            f"{path}, depth_scale": content["depth_scale"]
+            for path, content in _open3d_files(folder).items()
+            if "depth_scale" in content
+        }
+        if row := _info_row(folder, "m_depthShift"):
+            stated[row.place] = " ".join(row.fields)
+        for place, value in stated.items():
+            scale = number(value, place)
+            if not 1 < scale < np.inf:
+                message = f"{place}: {scale:g} cannot be the number of depth units in a metre."
+                raise InputError("bad_depth", message, "Write 1000 for millimetres.")
+            return scale
+    return 1000.0
+
+
 def _lens_in(folder: Path) -> Lens | None:
     for name in _MATRIX_FILES:
-        if os.path.isfile(folder / name):
+        if (folder / name).is_file():
             return _read_matrix(folder / name)
-    names = sorted(name for name in names_in(folder) if name.lower().endswith(".json"))
-    lenses = [lens for name in names if (lens := _read_open3d(folder / name))]
+    if row := _info_row(folder, "m_calibrationDepthIntrinsic"):
+        matrix = np.reshape(row.numbers(16, "a 4x4 camera matrix"), (4, 4))
+        return Lens(_pinhole(matrix, row.place, "fx 0 cx 0 0 fy cy 0 0 0 1 0 0 0 0 1"), str(row.path))
+    lenses = [lens for path, content in _open3d_files(folder).items() if (lens := _open3d_lens(path, content))]
     if len({(lens.values, lens.size) for lens in lenses}) > 1:
         message = f"Several files give different intrinsics: {listed([lens.source for lens in lenses])}."
         raise InputError("ambiguous_capture", message, "Keep one of them, or pass --intrinsics.")
@@ -71,14 +94,23 @@ def _read_matrix(path: Path) -> Lens:
     return Lens(_pinhole(matrix, rows[0].place, "fx 0 cx, 0 fy cy, 0 0 1"), str(path))
 
 
-def _read_open3d(path: Path) -> Lens | None:
-    """Open3D's camera file, or None for any other JSON."""
-    try:
-        content = read_json(path)
-    except InputError:
-        if any(word in path.name.lower() for word in ("intrinsic", "camera")):
-            raise
-        return None
+def _info_row(folder: Path, key: str) -> Row | None:
+    """The values of a `key = values` line in BundleFusion's and 12-Scenes' info.txt."""
+    path = folder / "info.txt"
+    for line, text in enumerate(read_text(path).splitlines() if path.is_file() else (), start=1):
+        name, _, values = text.partition("=")
+        if name.strip() == key:
+            return Row(path, line, values.split())
+    return None
+
+
+def _open3d_files(folder: Path) -> dict[Path, dict[str, Any]]:
+    paths = [folder / name for name in sorted(names_in(folder)) if _OPEN3D_FILE.fullmatch(name)]
+    return {path: read_json(path) for path in paths}
+
+
+def _open3d_lens(path: Path, content: dict[str, Any]) -> Lens | None:
+    """None for other JSON about cameras, such as a trajectory."""
     if "intrinsic_matrix" not in content:
         if "intrinsic" in path.name.lower():
             raise InputError("bad_intrinsics", f"{path} has no intrinsic_matrix.", ASK_FOR_INTRINSICS)

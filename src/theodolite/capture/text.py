@@ -85,7 +85,7 @@ def read_table(path: Path, columns: Sequence[str]) -> tuple[Array, list[Row]]:
 
 def number(value: object, place: str) -> float:
     """A field of a table or a value from JSON as a number."""
-    text = str(value)
+    text = "" if value is None else str(value)
     parsed = _parse(text)
     if parsed is not None:
         return parsed

@@ -15,10 +15,10 @@ def matches(folder: Path) -> bool:
 
 
 def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
-    frames = paired_frames(folder)
+    frames, pairing_notes = paired_frames(folder)
     rows = read_rows(folder / "poses.txt")
     poses = from_matrices([matrix_from_rows([row]) for row in rows], [row.place for row in rows])
     require_one_each(folder / "poses.txt", len(poses), len(frames))
     camera, notes = find_camera(frames[0], intrinsics, [folder])
     shots = tuple(Shot(colour, depth, camera, pose) for (colour, depth), pose in zip(frames, poses, strict=True))
-    return Capture("DeepVideoMVS", shots, notes=notes)
+    return Capture("DeepVideoMVS", shots, notes=notes + pairing_notes)

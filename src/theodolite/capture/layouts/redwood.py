@@ -1,11 +1,11 @@
-"""Redwood and Open3D: colour and depth folders, and a .log of five lines a frame."""
+"""Redwood and Open3D: colour and depth folders, and a log of five lines a frame."""
 
 import re
 from pathlib import Path
 
 from theodolite.capture.files import frame_number, has_colour_and_depth, listed, paired_frames, subfolders
 from theodolite.capture.grids import Intrinsics
-from theodolite.capture.intrinsics import find_camera
+from theodolite.capture.intrinsics import depth_units_per_m, find_camera
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import from_matrices, matrix_from_rows
 from theodolite.capture.text import read_rows
@@ -26,13 +26,13 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     if others:
         message = f"Several logs could hold the poses of {folder}: {listed([str(log) for log in logs])}."
         raise InputError("ambiguous_capture", message, "Keep one of them and move the others away.")
-    frames = paired_frames(folder)
+    frames, pairing_notes = paired_frames(folder)
     poses, matching_notes = _match([colour for colour, _ in frames], log)
     camera, notes = find_camera(frames[0], intrinsics, [folder, log.parent], _IMPLIED)
     if len(logs) > 1 or not log.is_relative_to(folder):
         notes += (f"Poses were read from {log}.",)
     shots = tuple(Shot(colour, depth, camera, pose) for (colour, depth), pose in zip(frames, poses, strict=True))
-    return Capture("Redwood/Open3D", shots, notes=notes + matching_notes)
+    return Capture("Redwood/Open3D", shots, depth_units_per_m([folder]), notes=notes + pairing_notes + matching_notes)
 
 
 def _logs(folder: Path) -> list[Path]:
@@ -48,7 +48,9 @@ def _logs(folder: Path) -> list[Path]:
 
 
 def _logs_in(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.glob("[!.]*.[lL][oO][gG]")) if _holds_poses(path)]
+    """Redwood publishes its own logs as livingroom1-traj.txt."""
+    paths = (*folder.glob("[!.]*.[lL][oO][gG]"), *folder.glob("[!.]*-traj.txt"))
+    return sorted(filter(_holds_poses, paths))
 
 
 def _holds_poses(path: Path) -> bool:
@@ -78,16 +80,17 @@ def _read_log(log: Path) -> tuple[list[int], list[Array | None]]:
 
 
 def _match(colours: list[Path], log: Path) -> tuple[list[Array | None], tuple[str, ...]]:
-    """Each frame's pose: by frame number, else in order where one side has plainly been renumbered."""
+    """Each frame's pose: by frame number, or in order where the counts agree and the numbers do not."""
     logged, poses = _read_log(log)
     by_number: dict[int | None, Array | None] = dict(zip(logged, poses, strict=True))
     numbers = [frame_number(colour) for colour in colours]
     unmatched = [colour for colour, number in zip(colours, numbers, strict=True) if number not in by_number]
-    if not unmatched and len(by_number) == len(logged) and len(set(numbers)) == len(numbers):
-        return [by_number[number] for number in numbers], ()
-    counting = [list(range(start, start + len(colours))) for start in (0, 1)]
-    if len(poses) == len(colours) and (logged in counting or numbers in counting or len(by_number) == 1):
+    distinct = len(by_number) == len(logged) and len(set(numbers)) == len(numbers)
+    if len(poses) == len(colours) and (unmatched or not distinct):
         return poses, (f"The frame numbers in {log.name} are not those of the files, so poses were matched in order.",)
+    # A log that covers few of the frames may be counting key frames, whose numbers match by chance.
+    if distinct and 2 * len(unmatched) < len(colours):
+        return [by_number.get(number) for number in numbers], ()
     cause = f"none is for {unmatched[0]}" if unmatched else "frame numbers repeat"
     raise InputError(
         "pose_count",

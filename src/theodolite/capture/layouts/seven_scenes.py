@@ -5,14 +5,14 @@ from pathlib import Path
 
 from theodolite.capture.files import listed, missing, names_in, no_poses, subfolders
 from theodolite.capture.grids import Intrinsics
-from theodolite.capture.intrinsics import find_camera
+from theodolite.capture.intrinsics import depth_units_per_m, find_camera
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import from_matrices, matrix_from_rows
 from theodolite.capture.text import read_rows
 from theodolite.errors import InputError
 
 _FILE = re.compile(r"frame-(\d+)\.(?:(color)\.(?:png|jpe?g)|(depth)\.(?:png|pgm)|(pose)\.txt)", re.IGNORECASE)
-_SEQUENCE = re.compile(r"seq-\d+", re.IGNORECASE)
+_SEQUENCE = re.compile(r"seq-\d+|data", re.IGNORECASE)  # 12-Scenes calls its one sequence data
 _KINDS = {"color": "colour image", "depth": "depth image", "pose": "pose"}
 _IMPLIED = ("the 7-Scenes depth camera", (585.0, 585.0, 320.0, 240.0))
 
@@ -22,13 +22,7 @@ def matches(folder: Path) -> bool:
 
 
 def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
-    sequence, *others = sequences = _sequences(folder)
-    if others:
-        raise InputError(
-            "ambiguous_capture",
-            f"{folder} holds several sequences, which may not share a world: {listed([s.name for s in sequences])}.",
-            f"Give one of them, such as {sequence}.",
-        )
+    sequence, *others = _sequences(folder)
     frames = _frames(sequence)
     matrices, places = [], []
     for _, _, pose in frames:
@@ -39,9 +33,12 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
         places.append(rows[0].place)
     above = [whole.parent for whole in (sequence.absolute(), sequence.resolve()) if _SEQUENCE.fullmatch(whole.name)]
     camera, notes = find_camera(frames[0][:2], intrinsics, [sequence, *above], _IMPLIED)
+    if others:  # they may not share a world, and where they do they are aligned only roughly
+        names = listed([other.name for other in others])
+        notes += (f"Read {sequence.name} and left out {names}; give a sequence's own folder to read that one.",)
     poses = from_matrices(matrices, places)
     shots = tuple(Shot(colour, depth, camera, pose) for (colour, depth, _), pose in zip(frames, poses, strict=True))
-    return Capture("7-Scenes/3DMatch", shots, notes=notes)
+    return Capture("7-Scenes/3DMatch", shots, depth_units_per_m([sequence, *above]), notes=notes)
 
 
 def _sequences(folder: Path) -> list[Path]:

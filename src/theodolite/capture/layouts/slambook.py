@@ -17,10 +17,12 @@ def matches(folder: Path) -> bool:
 
 
 def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
-    frames = paired_frames(folder)
+    frames, pairing_notes = paired_frames(folder)
     table, rows = read_table(folder / "pose.txt", POSE_COLUMNS)
     require_one_each(folder / "pose.txt", len(rows), len(frames))
     poses = from_quaternions(table, tracked(table, rows))
-    camera, notes = find_camera(frames[0], intrinsics, [folder], _IMPLIED)
+    # The book's frames with PNG depth come from another camera.
+    implied = _IMPLIED if frames[0][1].suffix.lower() == ".pgm" else None
+    camera, notes = find_camera(frames[0], intrinsics, [folder], implied)
     shots = tuple(Shot(colour, depth, camera, pose) for (colour, depth), pose in zip(frames, poses, strict=True))
-    return Capture("slambook2", shots, notes=notes)
+    return Capture("slambook2", shots, notes=notes + pairing_notes)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from theodolite.capture.files import no_poses
+from theodolite.capture.files import entries, is_image, listed, no_poses
 from theodolite.capture.grids import Intrinsics
 from theodolite.capture.intrinsics import find_camera
 from theodolite.capture.model import Capture, Shot
@@ -29,19 +29,19 @@ _UP_FROM_READING = np.array([-1.0, -1.0, 1.0])  # the Kinect's accelerometer, to
 
 def matches(folder: Path) -> bool:
     present = sum((folder / name).is_file() for name in _LISTS)
-    return present >= 2 or ((folder / "groundtruth.txt").is_file() and (folder / "depth").is_dir())
+    return present >= 2 or all((folder / name).exists() for name in ("groundtruth.txt", "rgb", "depth"))
 
 
 def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
-    colour_times, colours = _read_list(folder / "rgb.txt")
-    depth_times, depths = _read_list(folder / "depth.txt")
+    colour_times, colours, colour_notes = _stream(folder, "rgb")
+    depth_times, depths, depth_notes = _stream(folder, "depth")
     if not (folder / "groundtruth.txt").is_file():
         raise no_poses(folder, "lines of timestamp tx ty tz qx qy qz qw in groundtruth.txt")
     pairs = _pair(colour_times, depth_times)
     if not pairs:
-        message = f"No frame in {folder / 'rgb.txt'} is within 20 ms of one in depth.txt."
+        message = f"No colour image in {folder} is within 20 ms of a depth image."
         raise InputError("no_frames", message, "Check that both lists give seconds on the same clock.")
-    frames = [(_listed_file(colours[c]), _listed_file(depths[d])) for c, d in pairs]
+    frames = [(colours[c], depths[d]) for c, d in pairs]
     times = depth_times[[d for _, d in pairs]]
 
     trajectory = read_trajectory(folder / "groundtruth.txt")
@@ -54,8 +54,9 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
             "Give its timestamps in seconds on the frames' clock, with all their decimals.",
         )
     camera, notes = find_camera(frames[0], intrinsics, [folder], _implied(folder))
+    notes += colour_notes + depth_notes
     if unpaired := len(colours) + len(depths) - 2 * len(pairs):
-        notes += (f"Skipped {unpaired} of the listed images for having no partner within 20 ms.",)
+        notes += (f"Skipped {unpaired} of the images for having no partner within 20 ms.",)
     shots = tuple(
         Shot(colour, depth, camera, pose, float(time - times[0]))
         for (colour, depth), pose, time in zip(frames, poses, times, strict=True)
@@ -63,8 +64,27 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     return Capture("TUM RGB-D", shots, 5000.0, up_hint=_up(folder / "accelerometer.txt", trajectory), notes=notes)
 
 
-def _read_list(path: Path) -> tuple[Array, list[Row]]:
-    """Increasing times, and the row that names the file for each."""
+def _stream(folder: Path, name: str) -> tuple[Array, list[Path], tuple[str, ...]]:
+    """Increasing times, the image at each, and notes. Without a list, the images' names are their times."""
+    listing = folder / f"{name}.txt"
+    images = _read_list(listing) if listing.is_file() else _named_by_time(folder / name)
+    times = sorted(time for time, path in images.items() if path.is_file())
+    absent = [path.name for time, path in images.items() if not path.is_file()]
+    if not times:
+        message = f"None of the images that {listing} lists exists: {listed(absent)}."
+        raise InputError("missing_file", message, "Make each file name relative to the folder of that list.")
+    note = f"Skipped {len(absent)} of the {len(images)} images in {listing.name}, which are absent: {listed(absent)}."
+    return np.array(times), [images[time] for time in times], (note,) if absent else ()
+
+
+def _named_by_time(folder: Path) -> dict[float, Path]:
+    images = {number(path.stem, f"The name of {path}"): path for path in filter(is_image, entries(folder))}
+    if not images:
+        raise InputError("no_frames", f"{folder} holds no images.", "Put the frames there, named by their times.")
+    return images
+
+
+def _read_list(path: Path) -> dict[float, Path]:
     by_time: dict[float, Row] = {}
     for row in read_rows(path):
         time = number(row.fields[0], row.place)
@@ -76,15 +96,7 @@ def _read_list(path: Path) -> tuple[Array, list[Row]]:
             raise InputError("bad_text", message, "Write the timestamps with all their decimals.")
     if not by_time:
         raise InputError("no_frames", f"{path} lists no frames.", "Give a timestamp and a file name on each line.")
-    times = sorted(by_time)
-    return np.array(times), [by_time[time] for time in times]
-
-
-def _listed_file(row: Row) -> Path:
-    path = row.path.parent / " ".join(row.fields[1:]).replace("\\", "/")
-    if not path.is_file():
-        raise InputError("missing_file", f"{row.place}: {path} is missing.", "Restore it, or remove that line.")
-    return path
+    return {time: path.parent / " ".join(row.fields[1:]).replace("\\", "/") for time, row in by_time.items()}
 
 
 def _pair(colour_times: Array, depth_times: Array) -> list[tuple[int, int]]:
@@ -96,7 +108,8 @@ def _pair(colour_times: Array, depth_times: Array) -> list[tuple[int, int]]:
 
 
 def _implied(folder: Path) -> tuple[str, Intrinsics] | None:
-    headers = (line for name in _LISTS for line in read_text(folder / name)[:1000].splitlines() if "#" in line)
+    lists = filter(Path.is_file, (folder / name for name in _LISTS))
+    headers = (line for path in lists for line in read_text(path)[:1000].splitlines() if "#" in line)
     for text in (*headers, folder.absolute().name, folder.resolve().name):
         if match := _SENSOR.search(text):
             return f"the TUM freiburg{match[1]} camera", _SENSORS[match[1]]
