@@ -48,6 +48,7 @@ def test_a_damaged_file_is_named(write, refusal, layout, name):
     [
         ("0;0;0,5;0;0;0;1\n", "line 1: '0,5' is not a number"),
         ("0 0 0,5 0 0 0 1\n", "line 1: '0,5' is not a number"),
+        ("(0.229) (0.006) 0 (0.000) (0.113) 0 0.993\n", "line 1: '(0.229)' is not a number"),
         ("0,0,,0,0,0,1\n", "line 1: a value is missing"),
         ("\n0 0 0 0 0 1\n", "line 2: expected 7 numbers"),
         ("0 0 0 0 0 0 2\n", "line 1: the pose is not a rigid motion"),
@@ -58,6 +59,12 @@ def test_a_doubtful_line_is_reported_and_not_guessed_at(write, refusal, text, wo
     folder = write.slambook()
     path = write.text("scan/pose.txt", text * 3)
     assert f"{path}, {words}" in refusal(folder).message
+
+
+def test_a_slip_in_the_first_row_is_not_taken_for_a_title(write, refusal):
+    path = write.tum() / "depth.txt"
+    path.write_text(path.read_text().replace("1305031229.000000 ", "n/a "))
+    assert f"{path}, line 2: 'n/a' is not a number" in refusal(path.parent).message
 
 
 @pytest.mark.parametrize(

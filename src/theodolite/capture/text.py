@@ -14,6 +14,7 @@ from theodolite.geometry import Array
 _NOT_BARE = re.compile(r"""[#%/,;|"'\[\]]""")
 _COMMENT = re.compile(r"""^[\s"]*(#|%|//)|\s(#|//)""")
 _WINDOWS_NAN = re.compile(r"[-+]?(1\.#(INF|IND|QNAN)0*|nan\(ind\))", re.IGNORECASE)
+_DECIMAL = re.compile(r"(?<![\d.])\d+\.\d{3}")
 _COLUMN_ALIASES = {"t": "timestamp", "time": "timestamp", "x": "tx", "y": "ty", "z": "tz"}
 
 
@@ -115,6 +116,8 @@ def _split(text: str) -> list[str]:
 
 def _is_heading(fields: list[str]) -> bool:
     """A title or a row of names, as opposed to a first row of data with a slip in it."""
+    if any(map(_DECIMAL.search, fields)):
+        return False
     numeric = [_parse(field.replace(",", ".")) is not None for field in fields]
     return not fields or (not numeric[0] and not fields[0][:1].isdigit() and 2 * sum(numeric) <= len(fields))
 
