@@ -4,7 +4,6 @@ import inspect
 import keyword
 import os
 import shlex
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -28,7 +27,7 @@ class Scene:
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = scene_folder(None if folder is None else os.fspath(folder), os.environ.get("THEO_SCENE"))
+        self.folder = scene_folder(None if folder is None else os.fspath(folder))
 
     def __repr__(self) -> str:
         return f"Scene({str(self.folder)!r})"
@@ -61,11 +60,11 @@ class Scene:
         def __getattr__(self, command: str) -> Callable[..., Reading]: ...
 
 
-def scene_folder(chosen: str | None, usual: str | None, cwd: str = "") -> Path:
-    """The folder that was chosen for one call, else the usual one, else .theo."""
+def scene_folder(chosen: str | None, cwd: str = "") -> Path:
+    """The folder that was chosen, else $THEO_SCENE, else .theo."""
     if chosen == "":
         raise InputError("bad_arguments", "The scene's folder is an empty string.", "Name a folder, or leave it out.")
-    return Path(cwd, os.path.expanduser(chosen or usual or ".theo")).absolute()
+    return Path(cwd, os.path.expanduser(chosen or os.environ.get("THEO_SCENE") or ".theo")).absolute()
 
 
 def split_line(line: str) -> list[str]:
@@ -111,9 +110,8 @@ def episode_settings(
 
 
 def new_run_folder() -> Path:
-    runs = cache_folder() / "runs"
-    runs.mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))
+    """A name under the cache. The episode makes the folder, unless it refuses the question."""
+    return cache_folder() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
 def python_name(name: str) -> str:

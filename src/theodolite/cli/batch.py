@@ -1,6 +1,5 @@
 """`theo batch`: many commands through one connection."""
 
-import os
 import sys
 
 from theodolite.api import scene_folder, split_line
@@ -12,7 +11,7 @@ from theodolite.errors import TheoError
 
 def batch(scene: str | None, as_json: bool) -> int:
     """Each reply, a failure too, goes to stdout before the next line is read. Returns the first failure's status."""
-    folder = str(scene_folder(scene, os.environ.get("THEO_SCENE")))
+    folder = str(scene_folder(scene))
     first_failure = 0
     with Link() as link:
         for line in sys.stdin.buffer if sys.stdin else ():

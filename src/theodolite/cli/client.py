@@ -40,7 +40,7 @@ def _run(argv: list[str]) -> int:
             return run_job(argv)
         else:
             with Link() as link:
-                status, text = link.reply(argv, os.environ.get("THEO_SCENE"), as_json)
+                status, text = link.reply(argv, os.environ.get("THEO_SCENE") or None, as_json)
     except KeyboardInterrupt:
         status, text = INTERRUPTED, console.failure(TheoError("interrupted", "Interrupted."), as_json)[1]
     except Exception as error:

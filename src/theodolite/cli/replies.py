@@ -25,7 +25,8 @@ def reply(
         call = parse(argv, COMMANDS)
         from theodolite.toolkit.session import execute
 
-        reading = execute(call, scene_folder(call.scene, usual_scene, cwd), Path(cwd), progress)
+        folder = scene_folder(usual_scene if call.scene is None else call.scene, cwd)
+        reading = execute(call, folder, Path(cwd), progress)
         return 0, to_json(reading.to_json()) if as_json else str(reading)
     except Exception as error:
         return failure(error, as_json, debug)
