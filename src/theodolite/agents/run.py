@@ -43,7 +43,10 @@ class Run:
     def answer(self, value: str, cited: Sequence[str] = (), override: str | None = None, conclusion: str = "") -> None:
         """Ends the episode, unless the value has the wrong form or the toolkit objects: both raise TheoError."""
         answer = self.question.answer_from(value)
-        recorded = self.call(to_argv(COMMANDS["answer"], {"value": answer, "from": list(cited), "override": override}))
+        name, *flags = to_argv(COMMANDS["answer"], {"from": list(cited), "override": override})
+        # The value goes first, where --from cannot take it for one more reading.
+        text = str(answer)
+        recorded = self.call([name, *flags, "--", text] if text.startswith("-") else [name, text, *flags])
         grounds = [reading for reading in self.readings if reading.id in cited]
         if not conclusion:
             conclusion = " ".join(reading.conclusion for reading in [recorded, *([] if override else grounds)])

@@ -1,6 +1,7 @@
 """The loop: the model calls the toolkit and sees its readings and pictures, until it calls `answer`."""
 
 import json
+import re
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from theodolite.agents.question import Question
 from theodolite.agents.run import Run
 from theodolite.agents.settings import Settings
 from theodolite.errors import InputError, TheoError
-from theodolite.toolkit.calls import parse, to_argv
+from theodolite.toolkit.calls import to_argv
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.table import COMMANDS
 
@@ -86,8 +87,8 @@ def _execute(run: Run, call: ToolCall) -> Reading | None:
         argv = to_argv(command, values)
         if command.name != "answer":
             return run.call(argv)
-        given = parse(argv, COMMANDS).arguments
-        run.answer(given["value"], given["from_"], given["override"])
+        cited = re.findall(r"\w+", str(values.get("from", "")))  # a list of ids, or one string of them
+        run.answer(str(values.get("value", "")), cited, values.get("override"))
     except TheoError as error:
         if run.trajectory.usage.calls == calls_before:  # it never reached the toolkit, so nothing has recorded it
             run.trajectory.add("note", text=str(error))

@@ -2,6 +2,8 @@
 
 import re
 
+from theodolite.toolkit.grammar import METRES_PER_UNIT
+
 
 class NotUnderstood(Exception):
     """Carries the part of the question that could not be honoured, as a sentence."""
@@ -21,6 +23,8 @@ _GRAMMAR = _words("""
     same she should some someone something than that the their them then there these they this those through to
     together total toward towards under underneath unless until up upon us versus vs was we were what when where which
     while who whose why will with within without would you your
+    ahead apart backward backwards combined diagonally directly exactly forward forwards horizontally originally
+    straight north south east west northeast northwest southeast southwest today vertically yesterday
 """)
 # Words that pick among the things of a kind when they stand before it. The toolkit cannot check any of them.
 _PICKING = _words("""
@@ -29,7 +33,7 @@ _PICKING = _words("""
     big bigger biggest high higher highest huge large larger largest little long longer longest low lower lowest narrow
     short shorter shortest small smaller smallest tall taller tallest tiny upper wide wider widest
     first second third fourth fifth last two three four five six seven eight nine ten few many more most several
-    average back bottom center central centre far front leftmost middle rear rightmost top north south east west
+    average back bottom center central centre far front leftmost middle rear rightmost top
     broken clean closed different dirty empty free full hidden new occupied old open visible can
 """)
 _PARTS = _words("""
@@ -39,7 +43,7 @@ _PARTS = _words("""
 _NOT_THINGS = _words("""
     area camera cameras ceiling floor furniture ground image item items object objects photo place room
     rooms scan scene space thing things video
-""")
+""").union(METRES_PER_UNIT)
 _FIXED_NAMES = _words("chest_of_drawers high_chair white_board can_opener toilet_seat car_seat")
 _MOST_WORDS = 4
 
