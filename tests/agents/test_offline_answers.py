@@ -66,6 +66,8 @@ CASES = [
     ("Is the table closer to the tv than to the sofa?", "distance --a table --b tv --b sofa", "no"),
     ("Which is farthest from the table? A) the tv B) the lamp", "distance --a table --b tv --b lamp", "B"),
     ("Which chair is nearest to the tv?", "distance --a tv --b chair --each", "chair_2"),
+    ("What is the nearest chair to the tv?", "distance --a tv --b chair --each", "chair_2"),
+    (STANDING + "which side is the lamp on, left or right?", "side --at sofa --facing tv --of lamp", "left"),
     ("Which of the chairs is farthest from the tv?", "distance --a tv --b chairs --each", "chair_3"),
     (
         "Measuring from the closest point of each object, which of these objects (lamp, chair, sofa) is the closest "

@@ -33,9 +33,10 @@ _FACING = (
 _CAMERA = r"(?:(?:as )?seen )?from (?:the (?:view|viewpoint|point of view) of )?(?P<view>camera:f\d{1,6})"
 _OBSERVERS = (rf"{_WHO}{_PLACE} {_FACING}", _CAMERA)
 _ASKS = (
-    r"(?:where|(?:in )?(?:which|what) direction|(?:on )?(?:which|what) side) (?:is|are) <of>"
-    r"(?: relative to (?:me|you))?(?:: <sides>)?",
-    r"(?:is|are) <of> (?P<sides>(?:(?:to|on) (?:my|your|the)|in front|ahead|behind|left|right|above|below)\b.*?)",
+    r"(?:where|(?:in )?(?:which|what) direction) (?:is|are) <of>(?: relative to (?:me|you))?(?:[:,?] <sides>)?",
+    r"(?:on )?(?:which|what) side (?:is|are) <of>(?: on)?(?:[:,?] <sides>)?",
+    r"(?:is|are) <of> (?P<sides>(?:(?:to|on) (?:my|your|the)|in front"
+    r"|(?:front|back|rear)[-\s](?:left|right)|ahead|behind|left|right|above|below)\b.*?)",
 )
 _RULES = (
     r"(?:\? (?P<three_way>an object is to my back if i would have to turn at least 135 degrees in order to face it)"

@@ -3,7 +3,7 @@
 import re
 
 from theodolite.agents.harnesses.offline.evidence import Choice, Quantity, best, rows_for, yes_or_no
-from theodolite.agents.harnesses.offline.forms import WHAT_IS, Finding, Form, Plan, measure
+from theodolite.agents.harnesses.offline.forms import WHAT_IS, WHICH, Finding, Form, Plan, measure
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood, items, key, kind, thing, things
 from theodolite.agents.harnesses.offline.request import Request
 from theodolite.toolkit.calls import Toolkit
@@ -11,8 +11,8 @@ from theodolite.toolkit.calls import Toolkit
 _SENSES = {"gap_m": "the gap between their nearest points", "centre_m": "the distance between their centres"}
 _NEAREST = re.compile(r"(?:the|its) (?:nearest|closest) (.+)", re.IGNORECASE)
 _CENTRE = re.compile(r"the (?:cent(?:re|er)|middle) of (.+)|(.+)'s cent(?:re|er)", re.IGNORECASE)
-_RANK = r"(?P<rank>(?:closer|closest|nearer|nearest)(?: to)?|(?:farther|farthest|further|furthest)(?: away)? from)"
-_THESE = r"(?:these|the following)(?: objects| items)?"
+# No comma may follow: "which is nearest, the sofa, the tv or the lamp" does not measure from the sofa.
+_RANK = r"(?P<rank>(?:closer|closest|nearer|nearest)(?: to)?|f[au]rthe(?:r|st)(?: away)? from)(?!,)"
 
 
 def _how_far(request: Request, a: str, b: str, gap: str = "") -> Plan:
@@ -112,10 +112,11 @@ FORMS = (
     Form(
         _which_of,
         (
-            rf"which of {_THESE} \(<candidates>\) is(?: the)? {_RANK} <anchor>",
-            rf"(?:which|what)(?: one| object| of {_THESE})? is(?: the)? {_RANK} <anchor>(?:[,:?]| -) <candidates>",
-            rf"(?:which|what)(?: one| object| of {_THESE})? is(?: the)? {_RANK} <anchor> \(<candidates>\)",
-            rf"(?:which|what)(?: one| object| of {_THESE})? is(?: the)? {_RANK} <anchor>",
+            rf"{WHICH} \(<candidates>\) is(?: the)? {_RANK} <anchor>",
+            rf"{WHICH} is(?: the)? {_RANK} <anchor>(?:[:?]| -) <candidates>",
+            rf"{WHICH} is(?: the)? {_RANK} <anchor>, (?P<candidates>.+ or .+)",
+            rf"{WHICH} is(?: the)? {_RANK} <anchor> \(<candidates>\)",
+            rf"{WHICH} is(?: the)? {_RANK} <anchor>",
             rf"which(?: one)? of <candidates> is(?: the)? {_RANK} <anchor>",
             rf"(?:of|among) <candidates> which(?: one)? is(?: the)? {_RANK} <anchor>",
             rf"is (?P<candidates>.+ or .+?) {_RANK} <anchor>",
@@ -132,5 +133,12 @@ FORMS = (
         (rf"is <anchor> {_RANK} <a> than (?:to|from) <b>", rf"is <a> {_RANK} <anchor> than <b> is"),
         has_sense=True,
     ),
-    Form(_which_instance, (rf"which(?: of the)? <label> is(?: the)? {_RANK} <anchor>",), has_sense=True),
+    Form(
+        _which_instance,
+        (
+            rf"which(?: of the)? <label> is(?: the)? {_RANK} <anchor>",
+            r"(?:which|what) is the (?P<rank>closest|nearest|f[au]rthest) <label> (?:to|from) <anchor>",
+        ),
+        has_sense=True,
+    ),
 )

@@ -12,7 +12,7 @@ from theodolite.agents.harnesses.offline.evidence import (
     whole,
     yes_or_no,
 )
-from theodolite.agents.harnesses.offline.forms import ROOM, WHAT_IS, Finding, Form, Plan, measure
+from theodolite.agents.harnesses.offline.forms import ROOM, WHAT_IS, WHICH, Finding, Form, Plan, measure
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood, items, key, thing, things
 from theodolite.agents.harnesses.offline.request import Request
 from theodolite.agents.question import Unit
@@ -140,8 +140,6 @@ def _is_it_taller(request: Request, rank: str, a: str, b: str) -> Plan:
     return plan
 
 
-_WHICH = r"(?:which|what)(?: one| object| of (?:these|the following)(?: objects| items)?)?"
-
 FORMS = (
     Form(
         partial(_room, field="area_m2"),
@@ -203,8 +201,8 @@ FORMS = (
     Form(
         _which_of,
         (
-            rf"{_WHICH} is(?: the)? {_RANK}(?:(?:[,:?]| -) <candidates>)?",
-            rf"{_WHICH} \(<candidates>\) is(?: the)? {_RANK}",
+            rf"{WHICH} is(?: the)? {_RANK}(?:(?:[,:?]| -) <candidates>)?",
+            rf"{WHICH} \(<candidates>\) is(?: the)? {_RANK}",
             rf"which(?: one)? of <candidates> is(?: the)? {_RANK}",
             rf"(?:of|among) <candidates> which(?: one)? is(?: the)? {_RANK}",
             rf"is (?P<candidates>.+ or .+?) {_RANK}",

@@ -10,6 +10,7 @@ from theodolite.toolkit.calls import Toolkit
 from theodolite.toolkit.reading import Reading
 
 WHAT_IS = r"(?:what is|measure|find|estimate|give(?: me)?)"
+WHICH = r"(?:which|what)(?: one| object| of (?:these|the following)(?: objects| items)?)?"
 ROOM = r"(?:the|this|my) (?:room|space)"
 SCENE = r"(?:the|this|my) (?:room|space|scene|scan|video)"
 

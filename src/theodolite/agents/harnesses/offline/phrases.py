@@ -42,7 +42,7 @@ _PARTS = _words("""
 """)
 _NOT_THINGS = _words("""
     area camera cameras ceiling floor furniture ground image item items object objects photo place room
-    rooms scan scene space thing things video
+    rooms scan scene space thing things video apartment bathroom bedroom hallway house kitchen office
 """).union(METRES_PER_UNIT)
 _FIXED_NAMES = _words("chest_of_drawers high_chair white_board can_opener toilet_seat car_seat")
 _MOST_WORDS = 4
@@ -77,6 +77,8 @@ def kind(phrase: str) -> str:
 
 def items(text: str) -> list[str]:
     """The parts of `a, b or c`."""
+    if {"and", "or"} <= set(text.lower().split()):
+        raise NotUnderstood(f"{text!r} is not a plain list.")
     return re.split(r",? (?:or|and) |, ?", text.strip(" ,()"), flags=re.IGNORECASE)
 
 

@@ -95,7 +95,7 @@ FORMS = (
     Form(
         _how_many,
         (
-            rf"how many <of>(?: (?:are|is)(?: there)?| there are| (?:can|do) you (?:see|find|count))?{_HERE}",
+            rf"how many <of>(?: (?:are|is)(?: there| visible)?| there are| (?:can|do) you (?:see|find|count))?{_HERE}",
             rf"how many <of> does {SCENE} (?:have|contain)",
             rf"(?:count|(?:(?:{WHAT_IS}|count) )?(?:the )?(?:total )?number of)(?: all)? <of>{_HERE}",
             rf"(?:{WHAT_IS}|count) the (?:total )?number of <of>{_HERE}",
