@@ -87,9 +87,9 @@ class Resident:
             return True
 
     def _stop(self, connection: socket.socket) -> None:
-        self.retire()
-        with suppress(OSError):
+        with suppress(OSError):  # first, as the main thread may end the process once it is retired
             wire.send(connection, wire.STOPPING, os.getpid())
+        self.retire()
         os._exit(0)
 
 
