@@ -9,6 +9,7 @@ from theodolite.geometry import Array
 from theodolite.geometry.poses import about_up
 
 _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
+_EDGES = np.array([(i, i | bit) for i in range(8) for bit in (1, 2, 4) if not i & bit])
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +51,40 @@ class Box:
         """An upright box with the same footprint and these heights."""
         return Box(np.append(self.centre[:2], (bottom + top) / 2), np.append(self.size[:2], top - bottom), self.axes)
 
-    def moved(self, new_from_old: Array) -> "Box":
+    def moved(self, new_from_old: Array, factor: float = 1.0) -> "Box":
+        """After a rigid motion, and then scaling about the origin."""
         rotation = new_from_old[:3, :3]
-        return Box(rotation @ self.centre + new_from_old[:3, 3], self.size, rotation @ self.axes)
+        return Box((rotation @ self.centre + new_from_old[:3, 3]) * factor, self.size * factor, rotation @ self.axes)
+
+    def edges(self) -> Array:
+        """Both ends of each: (12, 2, 3)."""
+        return self.corners()[_EDGES]
+
+
+def nearest_on_boxes(a: Box, b: Box) -> tuple[Array, Array]:
+    """The closest two points of two solid boxes; they coincide if the boxes overlap."""
+    pairs = []
+    for own, other in ((a, b), (b, a)):
+        candidates = _edge_points(own, other)
+        nearest = candidates[np.argmin(other.distance(candidates))]
+        pairs.append((nearest, other.clamp(nearest)))
+    return min(pairs[0], pairs[1][::-1], key=lambda pair: float(np.linalg.norm(pair[0] - pair[1])))
+
+
+def _edge_points(own: Box, other: Box) -> Array:
+    """The only places where one box's edges can be nearest to another box.
+
+    These are their ends, where they cross the planes of its faces, and where they pass closest to its edges.
+    """
+    ends = other.local(own.edges())
+    start, along = ends[:, 0], ends[:, 1] - ends[:, 0]
+    to_corner = _CORNERS[:, None] * other.size - start  # (corner, edge, axis)
+    crossing = to_corner[[0, 7]] / np.where(along == 0, 1, along)
+    # Seen along one of the other box's axes, its edges in that direction are points.
+    passing = (to_corner * along) @ (1 - np.eye(3)) / np.maximum(along**2 @ (1 - np.eye(3)), 1e-18)
+    shares = np.clip(np.concatenate([crossing, passing]), 0, 1)[..., None]
+    points = np.vstack([ends.reshape(-1, 3), (start[:, None] + shares * along[:, None]).reshape(-1, 3)])
+    return points @ other.axes.T + other.centre
 
 
 def upright_box(points: Array, trim_percent: float = 0.5) -> Box:

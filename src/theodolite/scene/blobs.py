@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -45,6 +46,12 @@ class Blobs:
     def array(self, name: str) -> Array:
         """The array is shared between callers, and read-only."""
         return _decode(self.pending[name]) if name in self.pending else _stored_array(self.folder, name)
+
+    def intact(self, names: Iterable[str]) -> bool:
+        try:
+            return all(self.read(name) for name in names)
+        except InputError:
+            return False
 
     def flush(self, wanted: set[str]) -> None:
         for name in wanted & self.pending.keys():

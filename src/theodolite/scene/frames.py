@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
+from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.scene.state import Frame
 from theodolite.scene.store import Draft
@@ -26,6 +27,11 @@ def placed_frames(scene: Draft) -> list[int]:
     return [number for number, frame in enumerate(scene.state.frames) if frame.group is not None]
 
 
+def depth_frames(scene: Draft) -> list[int]:
+    """The frames from which things can be measured."""
+    return [number for number, frame in enumerate(scene.state.frames) if frame.depth is not None]
+
+
 def colour(scene: Draft, number: int) -> "Image":
     """Not yet decoded, so that a caller who wants it small can say so first."""
     from PIL import Image
@@ -33,14 +39,26 @@ def colour(scene: Draft, number: int) -> "Image":
     return Image.open(io.BytesIO(scene.blobs.read(frame_at(scene, number).image)))
 
 
+def camera_pose(scene: Draft, number: int) -> Array:
+    frame = frame_at(scene, number)
+    if frame.world_from_camera is None:
+        other = next(iter(placed_frames(scene)), int(not number))
+        raise EvidenceError(
+            "unplaced_frame",
+            f"Nothing ties frame f{number} ({frame.file}) to the other frames.",
+            f"If you know how it was taken: theo place-camera {number} --from {other} --turn DEG",
+        )
+    return frame.world_from_camera
+
+
 def depth_map(scene: Draft, number: int) -> DepthMap:
     frame = frame_at(scene, number)
     if frame.depth is None or frame.camera is None or frame.world_from_camera is None:
-        placed = placed_frames(scene)
+        placed = depth_frames(scene)
         raise EvidenceError(
             "unplaced_frame",
             f"Frame f{number} ({frame.file}) has no depth and pose, so nothing can be measured from it.",
-            f"Use a placed frame, such as f{placed[0]}." if placed else "theo recon RGBD_CAPTURE",
+            f"Use a frame that has them, such as f{placed[0]}." if placed else "theo recon RGBD_CAPTURE",
         )
-    depth = scene.blobs.array(frame.depth) * np.float32(0.001)
+    depth = scene.blobs.array(frame.depth) * np.float32(scene.state.scale.depth_unit_m)
     return DepthMap(depth, frame.camera.resized(depth.shape[1], depth.shape[0]), frame.world_from_camera)

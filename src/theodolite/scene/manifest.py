@@ -1,17 +1,18 @@
-"""A scene's state as the text of `scene.json`. This file defines the stored format."""
+"""A scene's state as the text of `scene.json`. The fields of `state.py` and `plan.py` are the stored format."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from theodolite.errors import InputError
 from theodolite.geometry import Array
-from theodolite.geometry.boxes import Box
-from theodolite.geometry.camera import Camera
-from theodolite.scene.state import Doubt, Frame, Ground, Instance, SceneState, View
+from theodolite.scene.state import SceneState
 
 FORMAT = 1
 
@@ -39,7 +40,7 @@ def load(path: Path) -> Manifest:
                 f"{path} has format {stored['theodolite_format']}, and this Theodolite reads up to format {FORMAT}.",
                 "Upgrade Theodolite.",
             )
-        return Manifest(_state(stored["state"]), stored["revision"], stored["previous"])
+        return _reader(Manifest)({name: stored[name] for name in ("state", "revision", "previous")})
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             "broken_scene",
@@ -48,34 +49,22 @@ def load(path: Path) -> Manifest:
         ) from error
 
 
-def _state(stored: dict[str, Any]) -> SceneState:
-    ground = stored["ground"]
-    parts = {
-        "frames": tuple(map(_frame, stored["frames"])),
-        "key_frames": tuple(stored["key_frames"]),
-        "ground": ground and Ground(**ground | {"world_from_capture": np.array(ground["world_from_capture"])}),
-        "instances": tuple(map(_instance, stored["instances"])),
-        "dropped": tuple(map(_instance, stored["dropped"])),
-        "searched": {kind: tuple(frames) for kind, frames in stored["searched"].items()},
-    }
-    return SceneState(**stored | parts)
-
-
-def _frame(stored: dict[str, Any]) -> Frame:
-    camera = stored["camera"] and Camera(**stored["camera"] | {"distortion": tuple(stored["camera"]["distortion"])})
-    return Frame(**stored | {"camera": camera, "world_from_camera": _array(stored["world_from_camera"])})
-
-
-def _instance(stored: dict[str, Any]) -> Instance:
-    parts = {
-        "box": Box(**{name: np.array(value) for name, value in stored["box"].items()}),
-        "axes": _array(stored["axes"]),
-        "views": tuple(View(**view) for view in stored["views"]),
-        "frames": tuple(stored["frames"]),
-        "doubt": Doubt(**stored["doubt"] | {"cut": tuple(stored["doubt"]["cut"])}),
-    }
-    return Instance(**stored | parts)
-
-
-def _array(stored: list[Any] | None) -> Array | None:
-    return None if stored is None else np.array(stored, dtype=float)
+@cache
+def _reader(kind: Any) -> Callable[[Any], Any]:
+    """The function that turns parsed JSON into a value of this annotated type."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if kind == Array:
+        return lambda stored: np.array(stored, dtype=float)
+    if origin in (Union, UnionType):
+        read = _reader(next(part for part in parts if part is not NoneType))
+        return lambda stored: None if stored is None else read(stored)
+    if origin is tuple:
+        read = _reader(parts[0])
+        return lambda stored: tuple(map(read, stored))
+    if origin is dict:
+        read = _reader(parts[1])
+        return lambda stored: {key: read(value) for key, value in stored.items()}
+    if isinstance(kind, type) and is_dataclass(kind):
+        fields = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
+        return lambda stored: kind(**{name: fields[name](value) for name, value in stored.items()})
+    return lambda stored: stored

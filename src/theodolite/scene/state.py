@@ -9,6 +9,8 @@ from typing import Literal
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.camera import Camera
+from theodolite.scene.doubt import Doubt
+from theodolite.scene.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +22,9 @@ class Frame:
     time_s: float | None = None
     camera: Camera | None = None  # on the colour's grid
     world_from_camera: Array | None = None
-    depth: str | None = None  # blob: uint16 millimetres, registered to the colour, perhaps at a smaller size
+    depth: str | None = None  # blob: uint16 in `Scale.depth_unit_m`, registered to the colour, perhaps smaller
     group: int | None = None  # frames that are tied together share one; None if unplaced
+    stated: bool = False  # the pose is what a user said of it, not a measurement
 
 
 @dataclass(frozen=True)
@@ -33,27 +36,19 @@ class View:
     pointed: bool = False  # the user's own box or click made it, so it outvotes the others
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """Half-widths of 90% intervals, and the ways in which the object may go on beyond what was seen."""
-
-    position_m: float = 0.0  # of any seen surface, from depth and pose error
-    length_m: float = 0.0  # further, along the box's first axis, from what was not seen
-    width_m: float = 0.0  # likewise along its second
-    cut: tuple[str, ...] = ()  # of "top", "bottom" and "side": it leaves the picture there in every view
-
-
 @dataclass(frozen=True, eq=False)
 class Instance:
     name: str
     label: str
-    source: str  # "detector", "box", "point" or "stated"
+    source: str  # "detector", "box", "point", "import", "region" or "stated"
     box: Box
     axes: Array | None = None  # columns: its own right, down and forward, once it has a facing
-    points: str | None = None  # blob: float32 (n, 3), within the box
+    points: str | None = None  # blob: float32 (n, 3), within the box. Without them the box is solid.
+    outline: Array | None = None  # a region's corners on the floor, anticlockwise
     views: tuple[View, ...] = ()
     frames: tuple[int, ...] = ()  # every frame that shows it, masked or not
-    doubt: Doubt = Doubt()
+    doubt: Doubt = field(default_factory=Doubt)
+    group: int = 0
     kind: str | None = None  # the detector's class, if the detector found it
     same_as: str | None = None  # an earlier instance that is the same object
     note: str = ""
@@ -63,9 +58,46 @@ class Instance:
 class Ground:
     """How the world was levelled."""
 
-    world_from_capture: Array
+    world_from_capture: Array  # rigid, times `Scale.factor`
     floor: Literal["seen", "stated", "unknown"]  # if unknown, 0 is a guess and heights above the floor are refused
-    tilt_deg: float  # half-width of the 90% interval on up
+    tilt_deg: float  # half-width of the 90% interval on up; 90 if up is unknown
+    floor_m: float = 0.0  # the same on the floor's height at the pivot
+    pivot: tuple[float, float] = (0.0, 0.0)  # the middle of the floor that was seen
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A length that a user gave."""
+
+    about: str  # which length, in words
+    length_m: float
+    factor: float  # what it makes of the input's lengths
+    error: float  # relative half-width, of the statement and of the measurement that it was matched to
+    exact: bool
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Where the metres come from. Stored lengths already include `factor`."""
+
+    source: str = "none"  # "sensor", "model", "stated" or "none"
+    error: float = 0.0  # relative half-width of the 90% interval
+    input_source: str = "none"  # these two are the input's own, before any statement
+    input_error: float = 0.0
+    factor: float = 1.0
+    statements: tuple[Statement, ...] = ()
+
+    @property
+    def depth_unit_m(self) -> float:
+        return 0.001 * self.factor
+
+
+@dataclass(frozen=True)
+class North:
+    direction: tuple[float, float]  # a unit vector on the floor
+    fact: str  # what fixed it, in words
+    error_deg: float
+    group: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +106,9 @@ class SceneState:
     key_frames: tuple[int, ...] = ()  # few frames that cover the place, the most telling first
     cloud: str | None = None  # blob: records of `xyz` float32 and `rgb` uint8
     ground: Ground | None = None
-    scale_source: str = "none"
+    scale: Scale = Scale()
+    north: North | None = None
+    plan: Plan | None = None
     input_digest: str = ""  # of the files and options that the frames came from
     instances: tuple[Instance, ...] = ()
     dropped: tuple[Instance, ...] = ()  # kept so that a later search does not bring them back
@@ -94,7 +128,8 @@ class SceneState:
         return replace(self, instances=tuple(by_name.values()), last_number=numbers)
 
     def without_instance(self, name: str) -> "SceneState":
-        return replace(self, instances=tuple(instance for instance in self.instances if instance.name != name))
+        kept = (replace(old, same_as=None) if old.same_as == name else old for old in self.instances)
+        return replace(self, instances=tuple(instance for instance in kept if instance.name != name))
 
     def next_name(self, label: str) -> str:
         stem = label.replace(" ", "_")

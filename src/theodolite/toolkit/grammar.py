@@ -12,6 +12,23 @@ METRES_PER_UNIT = {
     **dict.fromkeys(("in", "inch", "inches"), 0.0254),
     **dict.fromkeys(("yd", "yard", "yards"), 0.9144),
 }
+COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
+SIDES = {  # of an observer, in its own axes
+    "forward": (0, 0, 1),
+    "back": (0, 0, -1),
+    "left": (-1, 0, 0),
+    "right": (1, 0, 0),
+    "up": (0, -1, 0),
+    "down": (0, 1, 0),
+}
+_SIDE_WORDS = {
+    "front": "forward",
+    "forwards": "forward",
+    "backward": "back",
+    "backwards": "back",
+    "top": "up",
+    "bottom": "down",
+}
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)"
 
 
@@ -36,6 +53,11 @@ class Prompt(NamedTuple):
     frames: range | None
 
 
+class Known(NamedTuple):
+    field: str | None  # without its unit
+    length_m: float
+
+
 def number(text: str) -> float:
     try:
         value = float(text)
@@ -57,11 +79,26 @@ def degrees(text: str) -> float:
 
 
 def length(text: str) -> float:
-    """Metres, from `2.5`, `75 cm` or `6ft`."""
+    """Metres, from `2.5`, `75 cm`, `6ft` or `5ft 10in`."""
+    if both := re.fullmatch(rf"\s*(\d+)\s*(?:ft|feet|foot|')\s*({NUMBER})\s*(?:in|inch|inches|\")?\s*", text.lower()):
+        return number(both[1]) * METRES_PER_UNIT["ft"] + number(both[2]) * METRES_PER_UNIT["in"]
     match = re.fullmatch(rf"\s*({NUMBER})\s*([a-z]*)\s*", text.lower())
     if not match or (match[2] or "m") not in METRES_PER_UNIT:
         raise ValueError(f"{text!r} is not a length such as 2.5, 75cm or 6ft")
     return number(match[1]) * METRES_PER_UNIT[match[2] or "m"]
+
+
+def known(text: str) -> Known:
+    field, _, value = text.rpartition("=")
+    if length(value) <= 0:
+        raise ValueError(f"{text!r} is not a length above 0")
+    return Known(field.strip().lower().removesuffix("_m").replace("center", "centre") or None, length(value))
+
+
+def percent(text: str) -> float:
+    if not 0 < (value := number(text.strip().removesuffix("%"))) < 100:
+        raise ValueError(f"{text!r} is not a percentage between 0 and 100")
+    return value / 100
 
 
 def frame(text: str) -> int:
@@ -69,6 +106,10 @@ def frame(text: str) -> int:
     if not match:
         raise ValueError(f"{text!r} is not a frame number such as 3 or f3")
     return int(match[1])
+
+
+def frames(text: str) -> tuple[int, ...]:
+    return tuple(map(frame, re.split(r"[,\s]+", text.strip(" ,"))))
 
 
 def spot(text: str) -> Spot:
@@ -119,11 +160,43 @@ def intrinsics(text: str) -> tuple[float, ...]:
 
 
 def step(text: str) -> tuple[str, float]:
-    direction, _, distance = text.lower().partition(":")
-    direction = {"front": "forward", "backward": "back", "backwards": "back"}.get(direction, direction)
-    if direction not in ("forward", "back", "left", "right", "up", "down") or not distance:
-        raise ValueError(f"{text!r} is not DIR:LENGTH, with DIR one of forward, back, left, right, up, down")
-    return direction, length(distance)
+    side, distance = _sided(text, ":", "DIR:LENGTH")
+    return side, length(distance)
+
+
+def aim(text: str) -> tuple[str, str]:
+    return _sided(text, "=", "AXIS=WAY")
+
+
+def _sided(text: str, separator: str, form: str) -> tuple[str, str]:
+    word, _, rest = (part.strip() for part in text.partition(separator))
+    side = _SIDE_WORDS.get(word.lower(), word.lower())
+    if side not in SIDES or not rest:
+        raise ValueError(f"{text!r} is not {form}, starting with one of {', '.join(SIDES)}")
+    return side, rest
+
+
+def compass_word(text: str) -> int:
+    """Degrees clockwise from north."""
+    squeezed = re.sub(r"[\s_-]", "", text.lower())
+    for sector, word in enumerate(COMPASS):
+        if squeezed in (word.replace("-", ""), "".join(part[0] for part in word.split("-"))):
+            return 45 * sector
+    raise ValueError(f"{text!r} is not one of {', '.join(COMPASS)}")
+
+
+def heading(text: str) -> tuple[str, int]:
+    name, _, word = text.rpartition("=")
+    if not name.strip():
+        raise ValueError(f"{text!r} is not NAME=DIR, such as camera:f0=north")
+    return name.strip(), compass_word(word)
+
+
+def arrow(text: str) -> tuple[str, str]:
+    start, _, end = (part.strip() for part in text.replace("→", "->").partition("->"))
+    if not start or not end:
+        raise ValueError(f'{text!r} is not an arrow "A->B" (a shell needs the quotes)')
+    return start, end
 
 
 def new_name(text: str) -> str:

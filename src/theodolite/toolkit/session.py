@@ -10,6 +10,7 @@ from theodolite.files import write_whole
 from theodolite.scene.blobs import content_name
 from theodolite.scene.store import Draft, transact
 from theodolite.toolkit.calls import Call
+from theodolite.toolkit.numbers import Ruler, finish_numbers
 from theodolite.toolkit.reading import Reading
 
 # Shows what is being done. It raises if the caller has gone, which abandons the command.
@@ -27,6 +28,10 @@ class Session:
     progress: Progress
     details: list[str] = field(default_factory=list)  # what was done on the way, such as a search
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def ruler(self) -> Ruler:
+        return Ruler(self.scene.state.scale)
 
     def save_picture(self, stem: str, png: bytes) -> str:
         path = self.scene.folder / "pictures" / f"{stem}-{content_name(png, 'png')[-12:]}"
@@ -48,7 +53,7 @@ def execute(call: Call, folder: Path, cwd: Path, progress: Progress = lambda _: 
             draft.journal.append({"time": time.time(), "call": call.argv, **objection.to_json()})
             raise
         reading.command = call.command.name
-        reading.scale = {"source": draft.state.scale_source}
+        finish_numbers(reading, draft.state.scale)
         reading.details += session.details
         reading.warnings = list(dict.fromkeys(reading.warnings + session.warnings))
         return reading

@@ -1,37 +1,13 @@
 """Every command on a scene, declared once."""
 
 from theodolite.toolkit import grammar
+from theodolite.toolkit.arguments import FACING, OBSERVER, POSITION, known, targets
 from theodolite.toolkit.declare import Arg, Command
 
 
 def _in(function: str) -> str:
     return f"theodolite.toolkit.commands.{function}"
 
-
-def _of(what: str, metavar: str = "NAME") -> Arg:
-    return Arg("of", metavar, what, many=True, required=True)
-
-
-POSITION = (
-    Arg("at", "NAME", "stand at the centre of this"),
-    Arg("at_camera", "N", "stand where this camera was", grammar.frame),
-)
-FACING = (
-    Arg("facing", "NAME", "face towards this"),
-    Arg("back", "NAME", "have this straight behind"),
-    Arg("left", "NAME", "have this straight to the left"),
-    Arg("right", "NAME", "have this straight to the right"),
-    Arg("facing_camera", "N", "face towards this camera", grammar.frame),
-    Arg("heading_of", "NAME", "face the way that this camera or observer faces"),
-    Arg("turn", "DEG", "then turn; positive is to the right", grammar.degrees),
-    Arg("step", "DIR:M", "then step forward, back, left, right, up or down", grammar.step, many=True),
-)
-OBSERVER = (
-    Arg("view", "N", "observe from this camera", grammar.frame),
-    Arg("observer", "NAME", "observe from this instance, which has a facing"),
-    *POSITION,
-    *FACING,
-)
 
 _COMMANDS = (
     Command(
@@ -49,6 +25,15 @@ _COMMANDS = (
         for_agents=False,
     ),
     Command(
+        "import",
+        "Add oriented boxes from a JSON file. Needs no frames.",
+        _in("import_boxes:import_boxes"),
+        (Arg("file", "FILE.json", "labels, centres, sizes and rotations", required=True, positional=True),),
+        "import boxes.json",
+        needs_scene=False,
+        for_agents=False,
+    ),
+    Command(
         "segment",
         "Find objects by word, or name one by a box or clicks in one frame. Adds to what is there.",
         _in("segment:segment"),
@@ -62,17 +47,31 @@ _COMMANDS = (
     ),
     Command(
         "add-instance",
-        "Register a point or an imagined observer. On an existing name, move it or give it a facing.",
-        _in("registry:add_instance"),
+        "Register a point, an imagined observer or a region of the floor. On an existing name, move it or give it a facing.",
+        _in("add_instance:add_instance"),
         (
             Arg("name", "NAME", "what to call it", grammar.new_name, required=True),
             Arg("view", "N", "with --pixel: the frame", grammar.frame),
             Arg("pixel", "x,y", "stand at the point under this pixel", grammar.pixel),
             *POSITION,
             *FACING,
+            Arg("region", "NAME", "the floor round these instances or map points (bev:fN:x,y)", many=True),
             Arg("source", "TEXT", "why it is there, for the record"),
         ),
         "add-instance --name me --at sofa --facing tv",
+    ),
+    Command(
+        "place-camera",
+        "State how a frame that could not be placed was taken from another.",
+        _in("place_camera:place_camera"),
+        (
+            Arg("camera", "N", "the frame to place", grammar.frame, required=True, positional=True),
+            Arg("from_", "M", "the frame to start from", grammar.frame, required=True),
+            Arg("turn", "DEG", "turned on the spot; positive is to the right", grammar.degrees),
+            Arg("orbit", "NAME", "walked round this, facing it; a new name is what frame M looks at"),
+            Arg("by", "DEG", "how far round; positive starts off to the camera's right", grammar.degrees),
+        ),
+        "place-camera 1 --from 0 --turn 90",
     ),
     Command(
         "drop",
@@ -80,6 +79,33 @@ _COMMANDS = (
         _in("registry:drop"),
         (Arg("instance", "NAME", "an instance, or fN:NAME for one view", many=True, required=True),),
         "drop --instance chair_4",
+    ),
+    Command(
+        "merge",
+        "Join instances that are one object. The first keeps its name.",
+        _in("registry:merge"),
+        (targets("two or more instances"),),
+        "merge --of sofa_1 --of sofa_2",
+    ),
+    Command(
+        "split",
+        "Make some views of an instance into another instance.",
+        _in("registry:split"),
+        (
+            Arg("of", "NAME", "the instance that is really two", required=True),
+            Arg("views", "fN,...", "the frames whose masks show the other object", grammar.frames, required=True),
+        ),
+        "split --of chair_1 --views f3,f7",
+    ),
+    Command(
+        "rename",
+        "Give an instance another name. Its label stays.",
+        _in("registry:rename"),
+        (
+            Arg("of", "NAME", "the instance", required=True),
+            Arg("to", "NAME", "its new name", grammar.new_name, required=True),
+        ),
+        "rename --of chair_2 --to desk_chair",
     ),
     Command(
         "floor",
@@ -98,6 +124,7 @@ _COMMANDS = (
             Arg("a", "NAME", "measure from this", required=True),
             Arg("b", "NAME", "to this; a label with several instances gives its nearest", many=True, required=True),
             Arg("each", "", "one row for every instance of a label"),
+            *known("centre distance", "gap"),
         ),
         "distance --a sofa --b tv --b chair",
     ),
@@ -106,39 +133,106 @@ _COMMANDS = (
         "Where things are for an observer: left or right, front or behind, above or below.",
         _in("side:side"),
         (
-            _of("what to locate"),
+            targets("what to locate"),
             *OBSERVER,
             Arg("relative_to", "NAME", "compare with this, along the observer's axes"),
         ),
         "side --at sofa --facing tv --of table",
     ),
     Command(
+        "depth",
+        "How far things are along an observer's line of view, and in a straight line.",
+        _in("depth:depth"),
+        (targets("what to measure"), *OBSERVER, *known("depth", "range")),
+        "depth --view 0 --of sofa",
+    ),
+    Command(
         "size",
         "An object's own length, width and height.",
         _in("extent:size"),
-        (_of("what to measure"),),
+        (targets("what to measure"), *known("longest side", "width")),
         "size --of sofa",
     ),
     Command(
         "elevation",
         "How high an object's top, centre and bottom are above the floor.",
         _in("extent:elevation"),
-        (_of("what to measure; the others are compared with the first"),),
+        (targets("what to measure; the others are compared with the first"), *known("top", "height")),
         "elevation --of table --of tv",
     ),
     Command(
         "count",
         "How many there are of a kind, and the frames that show each.",
         _in("count:count"),
-        (_of("a kind of object", "LABEL"),),
+        (targets("a kind of object", "LABEL"),),
         "count --of chair",
+    ),
+    Command("room", "The room's floor area, size and ceiling, and its walls.", _in("room:room"), (), "room"),
+    Command(
+        "order",
+        "The order in which things first appear in the frames.",
+        _in("count:order"),
+        (targets("a kind of object, or an instance", "LABEL"),),
+        "order --of sofa --of tv --of table",
+    ),
+    Command(
+        "route",
+        "The turns and legs of a walk: through waypoints, or planned round obstacles.",
+        _in("route:route"),
+        (
+            Arg("via", "NAME", "walk straight to each of these in turn", many=True),
+            Arg("to", "NAME", "plan a way to this"),
+            Arg("width", "M", "with --to: how wide the walker is (0.5)", grammar.length),
+            *OBSERVER,
+        ),
+        "route --at sofa --facing tv --via table --via door",
+    ),
+    Command(
+        "motion",
+        "How the camera moved and turned between two frames.",
+        _in("motion:motion"),
+        (targets("two cameras or observers: from, then to", "camera:fN"),),
+        "motion --of camera:f0 --of camera:f1",
+    ),
+    Command(
+        "compass",
+        "Fix north from one stated fact, and read compass directions. NAME|plane is the line of a flat thing.",
+        _in("compass:compass"),
+        (
+            Arg("start", "NAME", "the fact: going from this"),
+            Arg("end", "NAME", "to this"),
+            Arg("orientation", "DIR", "is this compass direction", grammar.compass_word),
+            Arg("start_plane", "", "the same as --start NAME|plane"),
+            Arg("end_plane", "", "the same as --end NAME|plane"),
+            Arg("heading", "NAME=DIR", "or the fact: this camera or observer faces so", grammar.heading),
+            Arg("query", "A->B", "in which direction B lies from A", grammar.arrow, many=True),
+            Arg("heading_of", "NAME", "which way this faces", many=True),
+        ),
+        'compass --start bed --end window --orientation north --query "bed->door"',
+    ),
+    Command(
+        "project",
+        "Where things fall in a frame, and whether it shows them.",
+        _in("project:project"),
+        (targets("what to find"), Arg("view", "N", "the frame", grammar.frame, required=True)),
+        "project --of sofa --view 3",
     ),
     Command(
         "bev",
         "Draw the map from above: true colour, a 1 m grid, named footprints, cameras and observers.",
         _in("pictures:bev"),
-        (Arg("frame", "N", "turn the map so that this camera faces up", grammar.frame),),
+        (
+            Arg("frame", "N", "turn the map so that this camera faces up", grammar.frame),
+            Arg("erase", "fN:NAME", "leave this out of this one map", many=True),
+        ),
         "bev",
+    ),
+    Command(
+        "look",
+        "Draw what an observer would see, with labels: the check for an imagined viewpoint.",
+        _in("pictures:look"),
+        OBSERVER,
+        "look --at sofa --facing tv",
     ),
     Command(
         "frames",

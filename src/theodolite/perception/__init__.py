@@ -1,0 +1,1 @@
+"""Pixels to geometry and objects. The only layer that uses torch."""

@@ -1,0 +1,1 @@
+"""Masks to objects in 3D."""

@@ -1,0 +1,1 @@
+"""The floor plan of a scene, from its depth."""

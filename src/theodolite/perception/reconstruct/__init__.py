@@ -1,0 +1,1 @@
+"""Captures to placed frames and a fused cloud."""

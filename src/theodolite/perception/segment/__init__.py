@@ -1,0 +1,1 @@
+"""The models that turn words, boxes and clicks into masks."""

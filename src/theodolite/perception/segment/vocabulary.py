@@ -1,0 +1,108 @@
+"""Everyday words for things, and the detector's classes that they mean."""
+
+import re
+from functools import lru_cache
+
+# The classes on which DETR was trained. Its label list names ten more that it never saw an example of.
+CLASSES = frozenset(
+    """person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light, fire hydrant, stop sign,
+    parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant, bear, zebra, giraffe, backpack, umbrella,
+    handbag, tie, suitcase, frisbee, skis, snowboard, sports ball, kite, baseball bat, baseball glove, skateboard,
+    surfboard, tennis racket, bottle, wine glass, cup, fork, knife, spoon, bowl, banana, apple, sandwich, orange,
+    broccoli, carrot, hot dog, pizza, donut, cake, chair, couch, potted plant, bed, dining table, toilet, tv, laptop,
+    mouse, remote, keyboard, cell phone, microwave, oven, toaster, sink, refrigerator, book, clock, vase, scissors,
+    teddy bear, hair drier, toothbrush""".replace("\n    ", " ").split(", ")
+)
+
+# Other words for the same things.
+_SYNONYMS = {
+    "couch": "sofa, settee",
+    "tv": "television, telly, tv set, television set, tv screen, tv monitor, screen",
+    "dining table": "table, dinner table, kitchen table",
+    "potted plant": "plant, houseplant, house plant, pot plant",
+    "refrigerator": "fridge",
+    "cup": "mug, coffee cup, coffee mug, teacup, tea cup",
+    "cell phone": "phone, mobile phone, mobile, smartphone, cellphone",
+    "remote": "remote control, tv remote",
+    "mouse": "computer mouse",
+    "keyboard": "computer keyboard",
+    "laptop": "laptop computer",
+    "microwave": "microwave oven",
+    "person": "human",
+    "bicycle": "bike",
+    "motorcycle": "motorbike",
+    "airplane": "aeroplane",
+    "truck": "lorry",
+    "backpack": "rucksack",
+    "handbag": "purse",
+    "sports ball": "ball",
+    "wine glass": "wineglass",
+    "donut": "doughnut",
+    "teddy bear": "teddy",
+    "hair drier": "hair dryer, hairdryer",
+}
+# Words for some members of a class. The detector cannot tell them from the other members.
+_NARROWER = {
+    "chair": "armchair, office chair, desk chair, dining chair, stool, bar stool",
+    "dining table": "desk, coffee table, side table",
+    "tv": "monitor, computer monitor, computer screen, display",
+    "oven": "stove, cooker",
+    "sink": "basin, washbasin, kitchen sink",
+    "bottle": "water bottle, wine bottle",
+    "person": "man, woman, child, boy, girl",
+    "clock": "wall clock, alarm clock",
+    "couch": "loveseat",
+}
+_SAME = {word: kind for kind, words in _SYNONYMS.items() for word in words.split(", ")}
+_BROADER = {word: kind for kind, words in _NARROWER.items() for word in words.split(", ")}
+
+# The last words of labels, for things that always stand on the floor and for things that never do.
+_STANDING = re.compile(r"\b(armchair|bed|bench|chair|couch|desk|dresser|fridge|refrigerator|settee|sofa|stool|table)$")
+_RAISED = re.compile(
+    r"\b(blind|book|bottle|bowl|ceiling|clock|cup|keyboard|laptop|light|microwave|mirror|monitor|mouse|mug|painting|"
+    r"phone|picture|pillow|plate|poster|screen|sink|stove|switch|telephone|television|tv|whiteboard|window)$"
+)
+
+_SINGULARS = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
+_SINGULARS |= {"knives": "knife", "buses": "bus", "ties": "tie", "skis": "skis", "scissors": "scissors"}
+_ENDINGS = ((r"lves$", "lf"), (r"(?<=[^aeiou])ies$", "y"), (r"(ch|sh|x|ss)es$", r"\1"), (r"(?<![su])s$", ""))
+
+
+@lru_cache(maxsize=4096)
+def plain(text: str) -> str:
+    """Lower case, single spaces and no article."""
+    return re.sub(r"^(the|an?) ", "", " ".join(re.sub(r"[_-]|\(s\)$", " ", text.casefold()).split()))
+
+
+@lru_cache(maxsize=4096)
+def singular(text: str) -> str:
+    head, space, last = plain(text).rpartition(" ")
+    if last in _SINGULARS:
+        return head + space + _SINGULARS[last]
+    for ending, replacement in _ENDINGS:
+        if len(last) > 2 and re.search(ending, last):
+            return head + space + re.sub(ending, replacement, last)
+    return head + space + last
+
+
+def same_class(text: str) -> str | None:
+    """The class that the word is another name for."""
+    word = singular(text)
+    return word if word in CLASSES else _SAME.get(word)
+
+
+def broader_class(text: str) -> str | None:
+    return _BROADER.get(singular(text))
+
+
+def class_of(text: str) -> str | None:
+    """The class under which the detector would report this."""
+    return same_class(text) or broader_class(text)
+
+
+def is_standing(label: str) -> bool:
+    return bool(_STANDING.search(singular(label)))
+
+
+def is_raised(label: str) -> bool:
+    return bool(_RAISED.search(singular(label)))

@@ -1,0 +1,35 @@
+"""How far a box may be from the truth."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from theodolite.geometry import Array
+
+BOTTOM, TOP = 4, 5  # faces of an upright box
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Half-widths of 90% intervals. Faces are numbered 0 to 5: the low and the high one along each axis of the box."""
+
+    position_m: float = 0.0  # of the whole object along any line, from pose error
+    faces_m: tuple[float, ...] = (0.0,) * 6  # of each face, from depth noise and from what was not seen beyond it
+    cut: tuple[int, ...] = ()  # faces at which it leaves every picture, so it may go on for any distance
+    facing_deg: float = 0.0
+
+    def scaled(self, factor: float) -> "Doubt":
+        return replace(self, position_m=self.position_m * factor, faces_m=tuple(f * factor for f in self.faces_m))
+
+    def of_side(self, axis: int) -> float:
+        return math.hypot(*self.faces_m[2 * axis : 2 * axis + 2])
+
+    def of_centre(self, direction: Array) -> float:
+        """Along a unit vector in the box's axes."""
+        return float(np.hypot(self.position_m, np.linalg.norm(direction * [self.of_side(i) / 2 for i in range(3)])))
+
+    def of_surface(self, direction: Array) -> float:
+        """Of the surface that faces along a unit vector in the box's axes."""
+        facing = np.where(direction > 0, self.faces_m[1::2], self.faces_m[::2])
+        return float(np.hypot(self.position_m, np.linalg.norm(direction * facing)))

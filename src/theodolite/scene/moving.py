@@ -1,0 +1,61 @@
+"""Moves or rescales everything that a scene holds at once, so that no part is left in the old world."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from theodolite.geometry import Array
+from theodolite.geometry.poses import rigid, transform, unit
+from theodolite.scene.state import Frame, Instance
+from theodolite.scene.store import Draft
+
+
+def move_world(scene: Draft, new_from_old: Array, factor: float = 1.0) -> None:
+    """Applies a rigid motion, then scales about the origin. A motion leaves the plan to be made again."""
+    state, both = scene.state, np.diag([factor, factor, factor, 1.0]) @ new_from_old
+    cloud, ground, north = state.cloud, state.ground, state.north
+    if cloud:
+        records = scene.blobs.array(cloud).copy()
+        records["xyz"] = transform(both, records["xyz"])
+        cloud = scene.blobs.add_array(records)
+    if ground:
+        x, y, _ = transform(both, np.array([*ground.pivot, 0]))
+        from_capture = both @ ground.world_from_capture
+        ground = replace(ground, world_from_capture=from_capture, floor_m=ground.floor_m * factor, pivot=(x, y))
+    if north:
+        x, y = unit(new_from_old[:2, :2] @ north.direction)
+        north = replace(north, direction=(x, y))
+    scene.state = replace(
+        state,
+        frames=tuple(moved_frame(frame, new_from_old, factor) for frame in state.frames),
+        instances=tuple(moved_instance(scene, instance, new_from_old, factor) for instance in state.instances),
+        dropped=tuple(moved_instance(scene, instance, new_from_old, factor) for instance in state.dropped),
+        cloud=cloud,
+        ground=ground,
+        north=north,
+        plan=state.plan.scaled(factor) if state.plan and np.array_equal(new_from_old, np.eye(4)) else None,
+        scale=replace(state.scale, factor=state.scale.factor * factor),
+    )
+
+
+def moved_frame(frame: Frame, new_from_old: Array, factor: float = 1.0) -> Frame:
+    if frame.world_from_camera is None:
+        return frame
+    pose = new_from_old @ frame.world_from_camera
+    return replace(frame, world_from_camera=rigid(pose[:3, :3], pose[:3, 3] * factor))
+
+
+def moved_instance(scene: Draft, instance: Instance, new_from_old: Array, factor: float = 1.0) -> Instance:
+    points, outline = instance.points, instance.outline
+    if points:
+        points = scene.blobs.add_array(transform(new_from_old, scene.blobs.array(points)) * np.float32(factor))
+    if outline is not None:
+        outline = (outline @ new_from_old[:2, :2].T + new_from_old[:2, 3]) * factor
+    return replace(
+        instance,
+        box=instance.box.moved(new_from_old, factor),
+        axes=None if instance.axes is None else new_from_old[:3, :3] @ instance.axes,
+        points=points,
+        outline=outline,
+        doubt=instance.doubt.scaled(factor),
+    )

@@ -1,0 +1,90 @@
+"""Reads a JSON file of oriented boxes."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from theodolite.errors import InputError
+from theodolite.geometry import Array
+from theodolite.geometry.boxes import Box
+from theodolite.geometry.poses import levelling, nearest_rotation, rigid
+from theodolite.toolkit import grammar
+
+LAYOUT = 'Write {"objects": [{"label": "sofa", "center": [x, y, z], "size": [a, b, c], "rotation": [[...], ...]}]}.'
+
+
+@dataclass(frozen=True)
+class BoxFile:
+    """In metres, unless there is no scale, with +z up."""
+
+    boxes: list[tuple[str, Box]]
+    metric: bool
+    floor: float | None
+    room_centre: Array | None
+    room_area: float | None
+
+
+def read_boxes(path: Path) -> BoxFile:
+    try:
+        return _parsed(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise InputError("missing_file", f"{path} cannot be read: {error.strerror}.", "Check the path.") from error
+    except json.JSONDecodeError as error:
+        many = error.msg == "Extra data"
+        hint = "Save one scene, which is one line of a .jsonl file, as a file of its own." if many else LAYOUT
+        raise InputError("bad_boxes", f"{path} is not one JSON value: {error}.", hint) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError("bad_boxes", f"{path} cannot be imported: {error}.", LAYOUT) from error
+
+
+def _parsed(stored: Any) -> BoxFile:
+    objects = stored.get("objects") if isinstance(stored, dict) else None
+    if not isinstance(objects, list) or not objects:
+        raise ValueError('it has no list of "objects"')
+    units, up = str(stored.get("units", "m")).lower(), str(stored.get("up", "+z")).lower()
+    if units not in (*grammar.METRES_PER_UNIT, "none", "arbitrary"):
+        raise ValueError(f'"units" is {units!r}, not one of m, cm, mm, ft, in or none')
+    if up.removeprefix("+").removeprefix("-") not in ("x", "y", "z"):
+        raise ValueError(f'"up" is {up!r}, not an axis such as "+z"')
+    unit, sign = grammar.METRES_PER_UNIT.get(units, 1.0), -1 if up.startswith("-") else 1
+    upright = np.eye(3) if up.lstrip("+") == "z" else levelling(sign * np.eye(3)["xyz".index(up[-1])])
+    boxes = [_box(entry, f"object {number}") for number, entry in enumerate(objects)]
+    floor, centre, area = (stored.get(key) for key in ("floor_z", "room_center", "room_area_m2"))
+    return BoxFile(
+        [(label, box.moved(rigid(upright, np.zeros(3)), unit)) for label, box in boxes],
+        units in grammar.METRES_PER_UNIT,
+        None if floor is None else float(_numbers(floor, (), '"floor_z"')) * unit * sign,
+        None if centre is None else upright @ _numbers(centre, (3,), '"room_center"') * unit,
+        None if area is None else float(_numbers(area, (), '"room_area_m2"')),
+    )
+
+
+def _box(entry: Any, which: str) -> tuple[str, Box]:
+    if not isinstance(entry, dict) or not isinstance(entry.get("label"), str):
+        raise ValueError(f'{which} has no "label"')
+    try:
+        label = " ".join(grammar.new_name(entry["label"]).split())
+    except ValueError as error:
+        raise ValueError(f"the label of {which} is unusable: {error}") from None
+    which = f"{which} ({label})"
+    centre = _numbers(entry.get("center", entry.get("centre")), (3,), f'the "center" of {which}')
+    size = _numbers(entry.get("size"), (3,), f'the "size" of {which}')
+    axes = _numbers(entry.get("rotation", np.eye(3)), (3, 3), f'the "rotation" of {which}')
+    if (size < 0).any():
+        raise ValueError(f'the "size" of {which} is negative')
+    if np.abs(axes.T @ axes - np.eye(3)).max() > 0.03:
+        raise ValueError(f'the columns of the "rotation" of {which} are not unit vectors at right angles')
+    return label, Box(centre, size, nearest_rotation(axes * [np.sign(np.linalg.det(axes)), 1, 1]))
+
+
+def _numbers(value: Any, shape: tuple[int, ...], what: str) -> Array:
+    try:
+        numbers = np.array(value, dtype=float)
+    except (ValueError, TypeError, OverflowError):
+        numbers = np.array(np.nan)
+    if numbers.shape != shape or not (np.abs(numbers) < 1e9).all():
+        raise ValueError(f"{what} is not {' by '.join(map(str, shape)) or 'one of the'} finite numbers")
+    return numbers

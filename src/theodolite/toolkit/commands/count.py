@@ -1,0 +1,50 @@
+"""`count` and `order`: readouts over all the instances of a label."""
+
+from theodolite.errors import EvidenceError
+from theodolite.scene.state import Instance
+from theodolite.toolkit import names
+from theodolite.toolkit.reading import Reading, Row
+from theodolite.toolkit.session import Session
+from theodolite.toolkit.wording import frame_ranges, listed, quote
+
+
+def count(session: Session, of: list[str]) -> Reading:
+    rows, clauses, details = [], [], []
+    objects = set()
+    for text in of:
+        found = names.every(session, text, as_label=True)
+        frames = {instance.name: list(instance.frames) for instance in found}
+        rows.append({"of": text, "count": len(found), "instances": list(frames), "frames": frames})
+        clauses.append(f"{len(found)} ({listed(frames)})" if found else "0: looked and found none")
+        details += [f"{name} is in {frame_ranges(shown)}." for name, shown in frames.items() if shown]
+        objects |= {instance.same_as or instance.name for instance in found}
+        if found and all(instance.source in ("box", "point") for instance in found):
+            session.warnings.append(
+                f"Only what was pointed at is counted as {text}. Look for more: theo frames --of {quote(text)}"
+            )
+    conclusion = " ".join(f"The count of {text} is {clause}." for text, clause in zip(of, clauses, strict=True))
+    if len(of) > 1:
+        conclusion += f" Together they are {len(objects)}."
+    return Reading(conclusion, rows, "the whole scene", details, about={"total": len(objects)})
+
+
+def order(session: Session, of: list[str]) -> Reading:
+    frames = session.scene.state.frames
+    rows: list[Row] = []
+    if not frames:
+        raise EvidenceError("no_frames", "The scene has no frames for things to appear in.", "theo recon INPUT")
+    for text in of:
+        first = min(names.every(session, text, as_label=True) or names.some(session, text), key=_first_frame)
+        if not first.frames:
+            raise EvidenceError("never_seen", f"No frame shows {first.name}.", "theo list-instance")
+        number = _first_frame(first)
+        rows.append({"of": first.name, "asked": text, "first_frame": number, "first_time_s": frames[number].time_s})
+    in_order = sorted(rows, key=lambda row: row["first_frame"])
+    told = [f"{row['asked']} (f{row['first_frame']})" for row in in_order]
+    tie = len({row["first_frame"] for row in rows}) < len(rows)
+    conclusion = f"In order of first appearance: {', '.join(told)}.{' Those in the same frame are tied.' * tie}"
+    return Reading(conclusion, rows, "the frames, in the order given", about={"order": [r["asked"] for r in in_order]})
+
+
+def _first_frame(instance: Instance) -> int:
+    return min(instance.frames, default=1 << 30)

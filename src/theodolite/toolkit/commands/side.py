@@ -1,0 +1,111 @@
+"""`side`: where things are for an observer."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from theodolite.geometry import bearings
+from theodolite.scene.state import Instance
+from theodolite.toolkit import measuring, names
+from theodolite.toolkit.numbers import Measure
+from theodolite.toolkit.observer import Observer, observer
+from theodolite.toolkit.reading import Reading, Row
+from theodolite.toolkit.session import Session
+from theodolite.toolkit.wording import capital, listed
+
+LEVEL_M = 0.05
+_BOUNDARIES = {
+    "left_or_right": (0.0, 180.0),
+    "front_or_behind": (-90.0, 90.0),
+    "three_way": (0.0, -135.0, 135.0),
+    "quadrant": (0.0, -90.0, 90.0, 180.0),
+    "direction": tuple(22.5 + 45 * i for i in range(8)),
+}
+_NAMERS = {
+    "left_or_right": bearings.left_or_right,
+    "front_or_behind": bearings.front_or_behind,
+    "three_way": bearings.three_way,
+    "quadrant": bearings.quadrant,
+    "direction": lambda angle: bearings.SECTORS[bearings.sector(angle)],
+}
+_PHRASES = {"front": "ahead", "back": "behind"}
+
+
+def side(session: Session, of: list[str], relative_to: str | None, **given: Any) -> Reading:
+    who = observer(session, given)
+    targets = [names.one(session, text) for text in of]
+    anchor = names.one(session, relative_to) if relative_to else who.place
+    measuring.require_together([who.place, anchor, *targets])
+    rows = [_row(session, who, anchor, target, bool(relative_to)) for target in targets]
+    clauses = [_compared(session, row, anchor) if relative_to else _located(row) for row in rows]
+    details = [_in_other_words(session, row) for row in rows if row["angle_deg"] is not None and not relative_to]
+    about = {"observer": who.words, "camera": who.camera, "relative_to": anchor.name if relative_to else None}
+    conclusion = f"{capital(who.words)}: {'; '.join(clauses)}."
+    return Reading(conclusion, rows, f"the observer's axes, {who.words}", details, about=about)
+
+
+def _row(session: Session, who: Observer, anchor: Instance, target: Instance, relative: bool) -> Row:
+    state, (right_axis, down_axis, forward_axis) = session.scene.state, who.axes.T
+    forward, right, up = (
+        measuring.offset(state, anchor, target, axis) for axis in (forward_axis, right_axis, -down_axis)
+    )
+    swing = math.sin(math.radians(min(who.doubt_deg, 90)))
+    fields: dict[str, Any] = dict.fromkeys(("angle_deg", *_NAMERS, "margin_deg"))
+    if math.hypot(forward.value, right.value) > measuring.SAME_SPOT_M:
+        # Rounded first, so that a thing exactly on a boundary gets the same name however the world is turned.
+        angle = round(bearings.bearing_deg(forward.value, right.value), 6)
+        angle = 180.0 if angle == -180 else angle
+        doubt = min(180.0, math.hypot(who.doubt_deg, measuring.angle_doubt_deg(anchor, target, down_axis)))
+        margins = {f"{name}_deg": bearings.margin_deg(angle, edges) for name, edges in _BOUNDARIES.items()}
+        fields |= {name: namer(angle) for name, namer in _NAMERS.items()}
+        fields |= {"angle_deg": Measure(angle, doubt), "margin_deg": min(margins.values()), "margins": margins}
+    level = abs(up.value) <= max(LEVEL_M, up.doubt)
+    fields |= {
+        "above_or_below": "level" if level else "above" if up.value > 0 else "below",
+        "forward_m": Measure(forward.value, math.hypot(forward.doubt, swing * right.value)),
+        "right_m": Measure(right.value, math.hypot(right.doubt, swing * forward.value)),
+        "up_m": up,
+    }
+    if relative:
+        ranges = [float(np.linalg.norm(thing.box.centre - who.position)) for thing in (target, anchor)]
+        fields["closer_or_farther"] = "closer" if ranges[0] < ranges[1] else "farther"
+    return session.ruler.row(target.name, **fields)
+
+
+def _located(row: Row) -> str:
+    if (angle := row["angle_deg"]) is None:
+        where = {"level": "in the very same place"}.get(row["above_or_below"], f"straight {row['above_or_below']}")
+        return f"{row['of']} is {where}"
+    where = _PHRASES.get(row["direction"], f"to the {row['direction']}")
+    doubt = f" (±{row['plus_minus']['angle_deg']:.0f}°)" if row["plus_minus"]["angle_deg"] >= 0.5 else ""
+    return f"{row['of']} is {where}, {abs(angle):.0f}°{doubt} {row['left_or_right']} of straight ahead"
+
+
+def _in_other_words(session: Session, row: Row) -> str:
+    say, doubt = session.ruler.say, row["plus_minus"]["angle_deg"]
+
+    def word(name: str) -> str:
+        return f"{row[name]}{' (a close call)' * (row['margins'][f'{name}_deg'] <= doubt)}"
+
+    return (
+        f"{row['of']}: left or right: {word('left_or_right')}; left, right or back: {word('three_way')}; "
+        f"quadrant: {word('quadrant')}. {say(abs(row['forward_m']))} {'ahead' if row['forward_m'] >= 0 else 'behind'}, "
+        f"{say(abs(row['right_m']))} {row['left_or_right']}, "
+        f"{say(abs(row['up_m']))} {'up' if row['up_m'] >= 0 else 'down'}."
+    )
+
+
+def _compared(session: Session, row: Row, anchor: Instance) -> str:
+    def part(field: str, more: str, less: str, neither: str) -> str:
+        if abs(row[field]) <= max(row["plus_minus"][field], 0.005):
+            return neither
+        return f"{session.ruler.say(abs(row[field]))} {more if row[field] > 0 else less}"
+
+    parts = (
+        part("right_m", "to the right", "to the left", "neither left nor right within the error"),
+        part("up_m", "higher", "lower", "level"),
+        part("forward_m", "further ahead", "less far ahead", "as far ahead"),
+    )
+    how = "closer to" if row["closer_or_farther"] == "closer" else "farther from"
+    return f"compared with {anchor.name}, {row['of']} is {listed(parts)}, and it is {how} the observer"

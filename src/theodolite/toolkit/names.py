@@ -1,0 +1,173 @@
+"""What a name stands for. Cameras, pixels and the like become instances that are never stored."""
+
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+
+from theodolite.errors import EvidenceError, InputError
+from theodolite.perception.segment import vocabulary
+from theodolite.scene.frames import depth_frames, frame_at
+from theodolite.scene.state import Instance, SceneState
+from theodolite.toolkit import grammar, places
+from theodolite.toolkit.session import Session
+from theodolite.toolkit.wording import listed, quote
+
+
+def one(session: Session, text: str) -> Instance:
+    """The single thing that the text names."""
+    found = some(session, text)
+    if len(found) > 1:
+        message = f"{text!r} could be {listed((instance.name for instance in found), 'or')}."
+        hint = f"Use one name, such as {quote(found[0].name)}; theo bev shows where each is."
+        raise InputError("ambiguous_name", message, hint)
+    return found[0]
+
+
+def some(session: Session, text: str) -> list[Instance]:
+    """All that the text names, and at least one."""
+    if found := every(session, text):
+        return found
+    if not depth_frames(session.scene):
+        raise unknown_name(session.scene.state, text)
+    message = f"The detector found no {vocabulary.singular(text)}. {_known(session.scene.state)}"
+    raise EvidenceError("none_found", message, _pointing_hint(text))
+
+
+def stored(session: Session, text: str) -> Instance:
+    """One instance of the registry, to be changed. Starts no search."""
+    state = session.scene.state
+    found = [named] if (named := _named(state, text)) else labelled(state, text)
+    if not found:
+        raise unknown_name(state, text)
+    if len(found) > 1:
+        message = f"{text!r} could be {listed((instance.name for instance in found), 'or')}."
+        raise InputError("ambiguous_name", message, f"Use one name, such as {quote(found[0].name)}.")
+    return found[0]
+
+
+def every(session: Session, text: str, *, as_label: bool = False) -> list[Instance]:
+    """All that the text names. Empty only if they were looked for and none was found.
+
+    An instance's own name wins over a label that is spelt the same, unless `as_label` is set.
+    """
+    text, state = text.strip(), session.scene.state
+    if not as_label and (exact := state.find(text)):
+        return [exact]
+    if place := _place(session, text):
+        return place
+    named = _named(state, text)
+    if named and not (as_label and (vocabulary.class_of(text) or len(labelled(state, text)) > 1)):
+        return [named]
+    kind = vocabulary.class_of(text)
+    if kind and depth_frames(session.scene):
+        _search(session, text, kind)
+        return labelled(session.scene.state, text) or _broader(session, text, kind, as_label)
+    if found := labelled(state, text):
+        return found
+    complete = not state.frames and any(instance.source == "import" for instance in state.instances + state.dropped)
+    if complete and (kind or not _near(state, text)) and not re.search(r"\d$", text):
+        return []
+    raise unknown_name(state, text)
+
+
+def labelled(state: SceneState, text: str) -> list[Instance]:
+    """Each object with this label or a synonym of it, once. Imported labels are kept apart as they were given."""
+    word, kind = vocabulary.singular(text), vocabulary.same_class(text)
+    labels = {instance.label for instance in state.instances}
+    same = {label for label in labels if vocabulary.singular(label) == word}
+    if kind and not any(instance.label in same and instance.source == "import" for instance in state.instances):
+        same |= {label for label in labels if vocabulary.same_class(label) == kind}
+    objects: dict[str, Instance] = {}
+    for instance in state.instances:
+        if instance.label in same:
+            objects.setdefault(instance.same_as or instance.name, instance)
+    return list(objects.values())
+
+
+def unknown_name(state: SceneState, text: str) -> InputError:
+    message = f"Nothing is called {text!r}. {_known(state)}"
+    if gone := next((instance for instance in state.dropped if instance.name == text), None):
+        return InputError("unknown_name", f"{gone.name} was dropped. {_known(state)}", "theo list-instance")
+    if near := _near(state, text):
+        return InputError("unknown_name", message, f"Did you mean {quote(near)}?")
+    if not any(frame.depth for frame in state.frames) or re.search(r"\d$", text):
+        return InputError("unknown_name", message, "theo list-instance")
+    return InputError("unknown_name", f"{message} The detector does not know that word.", _pointing_hint(text))
+
+
+def _known(state: SceneState) -> str:
+    names = [instance.name for instance in state.instances]
+    if count := len(state.frames):
+        names.append(f"camera:f0 to camera:f{count - 1}" if count > 1 else "camera:f0")
+    return f"The scene has {listed(names, most=80) or 'no names'}."
+
+
+def _pointing_hint(text: str) -> str:
+    name = quote(re.sub(r"\W+", "_", text).strip("_") or "thing")
+    return f"Find it with theo frames, then: theo segment --name {name} --box fN:x0%,y0%,x1%,y1%"
+
+
+def _near(state: SceneState, text: str) -> str | None:
+    words = {word for instance in state.instances for word in (instance.name, instance.label)}
+    by_plain = {vocabulary.plain(word): word for word in sorted(words)}
+    close = get_close_matches(vocabulary.plain(text), by_plain, n=1, cutoff=0.78)
+    return by_plain[close[0]] if close else None
+
+
+def _named(state: SceneState, text: str) -> Instance | None:
+    wanted = vocabulary.plain(text)
+    like = [instance for instance in state.instances if vocabulary.plain(instance.name) == wanted]
+    return state.find(text) or (like[0] if len(like) == 1 else None)
+
+
+def _search(session: Session, text: str, kind: str) -> None:
+    state = session.scene.state
+    if not set(state.key_frames) <= set(state.searched.get(kind, ())):
+        from theodolite.toolkit.commands.segment import search_for
+
+        search_for(session, text)
+
+
+def _broader(session: Session, text: str, kind: str, counting: bool) -> list[Instance]:
+    """The members of the class, for a word that the detector cannot tell from it."""
+    found, word = labelled(session.scene.state, kind), vocabulary.singular(text)
+    if not found or not vocabulary.broader_class(text):
+        return found
+    names = listed(instance.name for instance in found)
+    if counting or len(found) > 1:
+        message = f"The detector cannot tell which of {names} is a {word}; it knows them only as {kind!r}."
+        raise EvidenceError("too_narrow", message, f"theo frames --of {quote(kind)}, then use the right ones by name")
+    session.warnings.append(f"{names} is the only {kind} and was taken for the {word}. Check: theo frames --of {names}")
+    return found
+
+
+def _place(session: Session, text: str) -> list[Instance] | None:
+    """The forms of a name that are not in the registry."""
+    lower = text.lower()
+    if lower in ("scene", "room"):
+        return None if labelled(session.scene.state, text) else [places.room_centre(session)]
+    if wall := re.fullmatch(r"wall(?:s|[_ ](\d+))?", lower):
+        walls = [] if labelled(session.scene.state, "wall") else places.walls(session)
+        return [found for found in walls if wall[1] is None or found.name == f"wall_{wall[1]}"]
+    if ":" not in text:
+        return None
+    where, _, what = (part.strip() for part in text.partition(":"))
+    try:
+        if where.lower() in ("camera", "camplane"):
+            camera = places.camera(session, grammar.frame(what))
+            return [replace(camera, name=f"{where.lower()}:f{camera.frames[0]}")]
+        if where.lower() in ("bev", "map"):
+            return [places.map_point(session, grammar.point(what))]
+        number = grammar.frame(where)
+        frame_at(session.scene, number)
+        spot = grammar.spot(text) if "," in what else None
+    except ValueError as error:
+        hint = "Names with a colon are camera:fN, camplane:fN, fN:label, fN:x,y, fN:x0,y0,x1,y1 and bev:fN:x,y."
+        raise InputError("bad_name", f"{text!r} is not a name: {error}.", hint) from None
+    if spot:
+        return [places.under(session, spot)]
+    found = some(session, what)
+    if shown := [places.view_of(session, instance, number) for instance in found if number in instance.frames]:
+        return shown
+    message = f"Frame f{number} does not show {listed((instance.name for instance in found), 'or')}."
+    raise EvidenceError("not_in_frame", message, f"theo frames --of {quote(what)}")

@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("THEO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        for name in ("THEO_SCENE", "THEO_MODEL", "THEO_BASE_URL", "THEO_API_KEY"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if not os.environ.get("THEO_TEST_DATA"):
+        pytest.skip("THEO_TEST_DATA is not set")
+    return Path(os.environ["THEO_TEST_DATA"])
