@@ -5,10 +5,10 @@ import pytest
 from agents.fakes import FakeToolkit
 
 from theodolite.agents.episode import Settings, ask
-from theodolite.agents.question import Question
 from theodolite.agents.report import render_report
 from theodolite.agents.trajectory import Trajectory
 from theodolite.errors import InputError, TheoError
+from theodolite.toolkit.checking.question import Question
 from theodolite.toolkit.reading import Reading
 
 QUESTION = "How tall is the lamp?"

@@ -9,9 +9,9 @@ from unittest.mock import Mock
 import pytest
 
 from theodolite.agents.harnesses.offline.harness import Offline
-from theodolite.agents.question import Question
 from theodolite.agents.settings import Settings
 from theodolite.errors import InputError
+from theodolite.toolkit.checking.question import Question
 
 
 @pytest.fixture(scope="module")

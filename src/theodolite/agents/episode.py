@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from theodolite.agents.harnesses import load_harness
-from theodolite.agents.question import Answer, Question
 from theodolite.agents.report import render_report
 from theodolite.agents.run import OnCall, Run
 from theodolite.agents.settings import Settings
@@ -14,6 +13,7 @@ from theodolite.agents.trajectory import Trajectory, Usage
 from theodolite.errors import TheoError
 from theodolite.files import write_whole
 from theodolite.toolkit.calls import Toolkit, to_argv
+from theodolite.toolkit.checking.question import Answer, Question
 from theodolite.toolkit.table import COMMANDS
 
 __all__ = ["Outcome", "Settings", "ask"]

@@ -8,8 +8,8 @@ from pathlib import Path
 from string import Template
 
 from theodolite.agents.pictures import data_url
-from theodolite.agents.question import Question
 from theodolite.agents.trajectory import Step, Trajectory
+from theodolite.toolkit.checking.question import Question
 
 
 def render_report(trajectory: Trajectory) -> str:

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Sequence
 
-from theodolite.agents.question import Question
 from theodolite.agents.trajectory import Trajectory
 from theodolite.errors import TheoError
 from theodolite.toolkit.calls import Toolkit, to_argv
+from theodolite.toolkit.checking.question import Question
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.table import COMMANDS
 

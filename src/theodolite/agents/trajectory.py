@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from theodolite.agents.question import Answer
 from theodolite.files import write_whole
+from theodolite.toolkit.checking.question import Answer
 
 FORMAT_VERSION = 1
 

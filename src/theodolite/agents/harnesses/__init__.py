@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import Protocol
 
-from theodolite.agents.question import Question
 from theodolite.agents.run import Run
 from theodolite.agents.settings import Settings
 from theodolite.errors import InputError
+from theodolite.toolkit.checking.question import Question
 
 HARNESSES = {
     "builtin": "theodolite.agents.harnesses.builtin.loop:Builtin",

@@ -9,11 +9,11 @@ from theodolite.agents.harnesses.builtin.endpoint import Endpoint, Message, Repl
 from theodolite.agents.harnesses.builtin.tools import read_tool_call, tool_schemas
 from theodolite.agents.instruction import instruction, prompt
 from theodolite.agents.pictures import data_url
-from theodolite.agents.question import Question
 from theodolite.agents.run import Run
 from theodolite.agents.settings import Settings
 from theodolite.errors import InputError, TheoError
 from theodolite.toolkit.calls import to_argv
+from theodolite.toolkit.checking.question import Question
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.table import COMMANDS
 

@@ -6,8 +6,8 @@ from typing import Any
 from theodolite.agents.harnesses.offline.forms import Finding
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood
 from theodolite.agents.harnesses.offline.request import Request
-from theodolite.agents.question import Unit, read_quantity
 from theodolite.errors import EvidenceError
+from theodolite.toolkit.checking.question import Unit, read_quantity
 from theodolite.toolkit.reading import Reading, Row
 
 _OPTION_TOLERANCE = 0.25  # a numeric option further than this share from the measurement is not supported by it

@@ -15,8 +15,8 @@ from theodolite.agents.harnesses.offline.evidence import (
 from theodolite.agents.harnesses.offline.forms import ROOM, WHAT_IS, WHICH, Finding, Form, Plan, measure
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood, items, key, thing, things
 from theodolite.agents.harnesses.offline.request import Request
-from theodolite.agents.question import Unit
 from theodolite.toolkit.calls import Toolkit
+from theodolite.toolkit.checking.question import Unit
 from theodolite.toolkit.reading import Reading, Row
 
 _SENSES = {

@@ -4,10 +4,10 @@ from theodolite.agents.harnesses.offline import directions, distances, extents, 
 from theodolite.agents.harnesses.offline.forms import Plan
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood
 from theodolite.agents.harnesses.offline.request import Request
-from theodolite.agents.question import Question
 from theodolite.agents.run import Run
 from theodolite.agents.settings import CONFIGURE_A_MODEL, Settings
 from theodolite.errors import InputError, TheoError
+from theodolite.toolkit.checking.question import Question
 
 _FORMS = (*distances.FORMS, *extents.FORMS, *directions.FORMS, *sightings.FORMS)
 _KNOWN = (

@@ -1,0 +1,1 @@
+"""Checks an answer against the readings in the journal."""
