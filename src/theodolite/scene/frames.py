@@ -8,7 +8,7 @@ import numpy as np
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
-from theodolite.scene.state import Frame
+from theodolite.scene.state import Frame, View
 from theodolite.scene.store import Draft
 
 if TYPE_CHECKING:
@@ -62,3 +62,8 @@ def depth_map(scene: Draft, number: int) -> DepthMap:
         )
     depth = scene.blobs.array(frame.depth) * np.float32(scene.state.scale.depth_unit_m)
     return DepthMap(depth, frame.camera.resized(depth.shape[1], depth.shape[0]), frame.world_from_camera)
+
+
+def mask_of(scene: Draft, view: View) -> Array:
+    """True on the object, on the frame's depth grid."""
+    return scene.blobs.array(view.mask)
