@@ -30,7 +30,7 @@ def some(session: Session, text: str) -> list[Instance]:
     if not depth_frames(session.scene):
         raise unknown_name(session.scene.state, text)
     message = f"The detector found no {vocabulary.singular(text)}. {_known(session.scene.state)}"
-    raise EvidenceError("none_found", message, _pointing_hint(text))
+    raise EvidenceError("none_found", message, pointing_hint(text))
 
 
 def stored(session: Session, text: str) -> Instance:
@@ -92,7 +92,7 @@ def unknown_name(state: SceneState, text: str) -> InputError:
         return InputError("unknown_name", message, f"Did you mean {quote(near)}?")
     if not any(frame.depth for frame in state.frames) or re.search(r"\d$", text):
         return InputError("unknown_name", message, "theo list-instance")
-    return InputError("unknown_name", f"{message} The detector does not know that word.", _pointing_hint(text))
+    return InputError("unknown_name", f"{message} The detector does not know that word.", pointing_hint(text))
 
 
 def _known(state: SceneState) -> str:
@@ -102,7 +102,7 @@ def _known(state: SceneState) -> str:
     return f"The scene has {listed(names, most=80) or 'no names'}."
 
 
-def _pointing_hint(text: str) -> str:
+def pointing_hint(text: str) -> str:
     name = quote(re.sub(r"\W+", "_", text).strip("_") or "thing")
     return f"Find it with theo frames, then: theo segment --name {name} --box fN:x0%,y0%,x1%,y1%"
 

@@ -63,6 +63,10 @@ _RAISED = re.compile(
     r"phone|picture|pillow|plate|poster|screen|sink|stove|switch|telephone|television|tv|whiteboard|window)$"
 )
 
+# The same, for things whose top is a board that others stand on, and for things that rise above their level part.
+_BOARDS = re.compile(r"\b(counter|countertop|desk|island|nightstand|sideboard|table|worktop)$")
+_SEATS = re.compile(r"\b(armchair|bed|chair|couch|loveseat|settee|sofa|toilet)$")
+
 _SINGULARS = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
 _SINGULARS |= {"knives": "knife", "buses": "bus", "ties": "tie", "skis": "skis", "scissors": "scissors"}
 _ENDINGS = ((r"lves$", "lf"), (r"(?<=[^aeiou])ies$", "y"), (r"(ch|sh|x|ss)es$", r"\1"), (r"(?<![su])s$", ""))
@@ -101,8 +105,21 @@ def class_of(text: str) -> str | None:
 
 
 def is_standing(label: str) -> bool:
-    return bool(_STANDING.search(singular(label)))
+    return bool(_STANDING.search(_head(label)))
 
 
 def is_raised(label: str) -> bool:
-    return bool(_RAISED.search(singular(label)))
+    return bool(_RAISED.search(_head(label)))
+
+
+def has_board(label: str) -> bool:
+    return bool(_BOARDS.search(_head(label)))
+
+
+def is_seat(label: str) -> bool:
+    return bool(_SEATS.search(_head(label)))
+
+
+def _head(label: str) -> str:
+    """Up to the word that says what it is: "desk" in "desk with a lamp", "cup" in "cup on table 2"."""
+    return singular(re.split(r" (?:at|behind|beside|by|in|near|next|of|on|under|with) | ?[(\d]", plain(label))[0])

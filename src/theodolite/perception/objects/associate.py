@@ -1,0 +1,75 @@
+"""Which views show the same object. Two separate masks in one frame are two objects."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from theodolite.geometry import Array
+from theodolite.geometry.boxes import upright_box
+from theodolite.perception.objects.patches import Patch
+from theodolite.scene.state import Instance
+from theodolite.scene.store import Draft
+
+Group = list[Patch]
+
+
+def grouped(start: Sequence[Group]) -> list[Group]:
+    """Joins groups, the best match first: those that see the same surface, then those that fill the same place."""
+    patches = [patch for group in start for patch in group]
+    few = [patch.points[:: 1 + len(patch.points) // 250] for patch in patches]
+    owner, points = np.repeat(np.arange(len(few)), list(map(len, few))), np.vstack(few)
+    # [i, j]: the share of j's points that i sees as its own object, and as something else.
+    yes, no = (
+        np.array([np.bincount(owner, votes) / np.bincount(owner) for votes in kind])
+        for kind in zip(*(patch.judge(points) for patch in patches), strict=True)
+    )
+    members = [[patches.index(patch) for patch in group] for group in start]
+
+    def same_surface(a: list[int], b: list[int]) -> float:
+        agree = yes[np.ix_(a, b)] + yes[np.ix_(b, a)].T
+        differ = no[np.ix_(a, b)] + no[np.ix_(b, a)].T
+        return float(agree.sum() / (agree.sum() + differ.sum() + 0.15))
+
+    def same_place(a: list[int], b: list[int]) -> float:
+        first, second = (np.vstack([few[i] for i in group]) for group in (a, b))
+        if np.any(first.min(axis=0) > second.max(axis=0)) or np.any(second.min(axis=0) > first.max(axis=0)):
+            return 0.0
+        return max(_share_within(first, second), _share_within(second, first))
+
+    for likeness in (same_surface, same_place):
+        known: dict[tuple[tuple[int, ...], ...], float] = {}
+        while True:
+            options = []
+            for a, b in combinations(members, 2):
+                if {patches[i].frame for i in a}.isdisjoint(patches[i].frame for i in b):
+                    key = (tuple(a), tuple(b))
+                    known[key] = known[key] if key in known else likeness(a, b)
+                    options.append((known[key], a, b))
+            score, a, b = max(options, default=(0.0, [], []))
+            if score < 0.5:
+                break
+            members = [group for group in members if group not in (a, b)] + [sorted(a + b)]
+    return [[patches[i] for i in group] for group in sorted(members)]
+
+
+def _share_within(points: Array, around: Array) -> float:
+    return float((upright_box(around).distance(points) < 0.03).mean())
+
+
+def overlaps(scene: Draft, a: Instance, b: Instance) -> tuple[float, float]:
+    """The share of a's surface that lies on b's, and of b's on a's."""
+    from scipy.spatial import KDTree
+
+    if not a.points or not b.points:
+        return 0.0, 0.0
+    on_a, on_b = scene.blobs.array(a.points), scene.blobs.array(b.points)
+    near = 0.015 + 0.03 * min(a.box.size.max(), b.box.size.max())
+    a_on_b, b_on_a = (KDTree(q).query(p, distance_upper_bound=near)[0] < near for p, q in ((on_a, on_b), (on_b, on_a)))
+    return float(a_on_b.mean()), float(b_on_a.mean())
+
+
+def same_object(scene: Draft, a: Instance, b: Instance) -> bool:
+    """A part counts as the whole only if both are of one kind: a cushion is not the sofa."""
+    less, more = sorted(overlaps(scene, a, b))
+    return less > 0.55 or (more > 0.6 and a.kind is not None and a.kind == b.kind)

@@ -1,0 +1,47 @@
+"""A scene's frames as the search for objects uses them."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from theodolite.geometry.depthmap import DepthMap
+from theodolite.perception.segment import models
+from theodolite.perception.segment.models import Cue, Detection, Guess, Picture
+from theodolite.scene.frames import colour, depth_frames, depth_map
+from theodolite.scene.store import Draft
+
+
+class Frames:
+    def __init__(self, scene: Draft, progress: Callable[[str], None] = lambda _: None) -> None:
+        self.scene = scene
+        self.progress = progress
+        self.numbers = depth_frames(scene)
+        self._maps: dict[int, DepthMap] = {}
+
+    def __getitem__(self, number: int) -> DepthMap:
+        if number not in self._maps:
+            self._maps[number] = depth_map(self.scene, number)
+        return self._maps[number]
+
+    @property
+    def has_floor(self) -> bool:
+        ground = self.scene.state.ground
+        return ground is not None and ground.floor != "unknown"
+
+    def detect(self, number: int) -> list[Detection]:
+        self.progress(f"Looking at f{number}")
+        return self._models.detector.detect(self._picture(number))
+
+    def mask(self, number: int, cue: Cue) -> list[Guess]:
+        self.progress(f"Masking in f{number}")
+        return self._models.masker.mask(self._picture(number), cue, self[number].depth.shape)
+
+    @cached_property
+    def _models(self) -> models.Models:
+        return models.chosen_models()
+
+    def _picture(self, number: int) -> Picture:
+        right, down, _ = self[number].world_from_camera[2, :3]  # how far each of the picture's axes points up
+        turns = round(np.arctan2(right, -down) / (np.pi / 2)) % 4 if np.hypot(right, down) > 0.3 else 0
+        return Picture(self.scene.state.frames[number].image, partial(colour, self.scene, number), turns)

@@ -1,0 +1,112 @@
+"""One frame's mask of an object, lifted to clean points."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from theodolite.geometry import Array
+from theodolite.geometry.clouds import clusters, thinned
+from theodolite.geometry.depthmap import DepthMap, depth_noise
+from theodolite.perception.objects.frames import Frames
+
+MOST_POINTS = 4000
+FEWEST_PIXELS = 12
+LEAST_DEPTH_SHARE = 0.12  # with less, what has depth is mostly the mask's spill onto its surroundings
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    frame: int
+    view: DepthMap
+    mask: Array
+    points: Array
+    pointed: bool = False
+
+    @cached_property
+    def range_m(self) -> float:
+        return float(np.median(np.linalg.norm(self.points - self.view.position, axis=1)))
+
+    @property
+    def slack_m(self) -> float:
+        """How far this view's points may lie from another's of the same surface, across the line of sight."""
+        return 0.012 + 0.008 * self.range_m
+
+    @property
+    def weight(self) -> float:
+        return (2 if self.pointed else 1) / (0.012 + depth_noise(self.range_m))
+
+    @cached_property
+    def loose_mask(self) -> Array:
+        return grown(self.mask, self.slack_m * self.view.camera.fx / self.range_m)
+
+    def judge(self, points: Array) -> tuple[Array, Array]:
+        """Which points this view sees as the object, and which as something else."""
+        sight = self.view.sight(points)
+        within = self.loose_mask[sight.rows, sight.columns]
+        return sight.visible & within, (sight.visible | sight.seen_through) & ~within
+
+
+def grown(mask: Array, pixels: float) -> Array:
+    """Shrunk, if `pixels` is negative. The picture's own edge does not shrink it."""
+    side = 2 * max(1, round(abs(pixels))) + 1
+    return (cv2.dilate if pixels > 0 else cv2.erode)(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)
+
+
+def lift(frames: Frames, number: int, mask: Array, *, pointed: bool = False) -> Patch | None:
+    """None if the sensor gave too little depth under the mask."""
+    view = frames[number]
+    known = mask & (view.depth > 0)
+    if known.sum() < max(FEWEST_PIXELS, LEAST_DEPTH_SHARE * mask.sum()):
+        return None
+    core, trusted = _core_and_trusted(view.depth, mask)
+    rows, columns = np.nonzero(trusted)
+    if len(rows) < FEWEST_PIXELS:
+        return None
+    rows, columns = rows[:: 1 + len(rows) // 30_000], columns[:: 1 + len(rows) // 30_000]
+    points, depth, inner = view.lift(rows, columns), view.depth[rows, columns], core[rows, columns]
+    keep = np.ones(len(points), bool)
+    if frames.has_floor:
+        keep = points[:, 2] > 0.015 + 0.005 * depth + 0.5 * depth_noise(depth)
+        keep |= keep.mean() < 0.3  # a rug
+    typical = float(np.median(depth[keep]))
+    across = np.hypot(np.ptp(rows), np.ptp(columns)) * typical / view.camera.fx
+    cell = max(0.008 + 1.5 * depth_noise(typical), 2.5 * typical / view.camera.fx)
+    points = points[keep][_body(points[keep], inner[keep], cell, reach=0.03 + 0.2 * across)]
+    return Patch(number, view, mask, thinned(points, 0.004 * typical, MOST_POINTS), pointed)
+
+
+def _core_and_trusted(depth: Array, mask: Array) -> tuple[Array, Array]:
+    """The pixels well inside the mask; and with them, those near its edge that are on the same surface.
+
+    At an edge the mask and the depth disagree by a few pixels, and the sensor blends the two surfaces.
+    """
+    rim = max(1, round(0.005 * max(depth.shape)))
+    core = grown(mask, -rim) & (depth > 0)
+    step = 0.012 * depth + 2 * depth_noise(depth)
+    window = np.ones((4 * rim + 1,) * 2, np.uint8)
+    nearest, farthest = cv2.erode(np.where(core, depth, 1e3), window), cv2.dilate(depth * core, window)
+    fits_core = (farthest == 0) | ((depth > nearest - step) & (depth < farthest + step))
+    on_surface = np.abs(depth - cv2.medianBlur(depth, 3)) < 0.5 * step
+    return core, mask & (depth > 0) & on_surface & fits_core
+
+
+def _body(points: Array, inner: Array, cell: float, reach: float) -> Array:
+    """The largest piece and those that come within `reach` of it on the floor plan, without specks and spill."""
+    from scipy.spatial import KDTree
+
+    piece = clusters(points, cell)
+    sizes, cores = np.bincount(piece), np.bincount(piece, inner)
+    worth = cores + 0.1 * sizes
+    body = piece == np.argmax(worth)
+    waiting = [*np.flatnonzero(worth >= max(3, 0.004 * worth.max()))]
+    while waiting := [number for number in waiting if not body[np.argmax(piece == number)]]:
+        plan = KDTree(points[body][:: 1 + body.sum() // 2000, :2])
+        gaps = {number: plan.query(points[piece == number][::3, :2])[0] for number in waiting}
+        # A thin piece, such as a leg, is told from spill only by standing under or over the body.
+        near = [n for n, gap in gaps.items() if gap.min() < reach * (cores[n] > 0.03 * cores.max()) or gap.max() < cell]
+        if not near:
+            break
+        body |= np.isin(piece, near)
+    return body

@@ -1,0 +1,70 @@
+"""An object's own top: a table's is its board, whatever stands on it, and a chair's is its back, not its seat."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from theodolite.geometry import Array
+from theodolite.geometry.boxes import upright_box
+from theodolite.geometry.clouds import clusters, voxel_keys, weighted_median
+from theodolite.perception.objects.patches import Patch
+from theodolite.perception.segment import vocabulary
+
+SLAB_M = 0.02  # half the thickness that noise and pose errors give a level surface
+BOARD_M2 = 0.08  # the least on which other things are expected
+
+
+class FlatTop(NamedTuple):
+    height: float
+    spread: float  # between the views and across the surface
+    area_m2: float
+
+
+def flat_top(patches: Sequence[Patch], points: Array, label: str) -> FlatTop | None:
+    """The level surface that is the object's top, if it has one."""
+    board = _highest_board(points)
+    if board is None or vocabulary.is_seat(label):
+        return None
+    level, area = board
+    slabs = [patch.points[np.abs(patch.points[:, 2] - level) < 2 * SLAB_M, 2] for patch in patches]
+    seen = [(slab, patch.weight * len(slab) ** 0.5) for slab, patch in zip(slabs, patches, strict=True) if len(slab)]
+    if not seen:
+        return None
+    height = weighted_median(np.array([np.median(slab) for slab, _ in seen]), np.array([w for _, w in seen]))
+    spread = float(np.median(np.abs(np.concatenate([slab for slab, _ in seen]) - height)))
+    above = points[points[:, 2] > height + 0.012 + 3 * spread]
+    if len(above) > 0.01 * len(points):
+        on_board = points[np.abs(points[:, 2] - height) < SLAB_M]
+        if area < BOARD_M2 or (not vocabulary.has_board(label) and _is_back(above, on_board, height, area)):
+            return None
+    return FlatTop(height, spread, area)
+
+
+def _highest_board(points: Array) -> tuple[float, float] | None:
+    """The height and area of the highest level that covers much of the footprint, as the levels beside it do not."""
+    cell = float(np.clip(np.ptp(points[:, :2], axis=0).max() / 30, 0.012, 0.06))
+    _, column = np.unique(voxel_keys(points * [1, 1, 0], cell), return_inverse=True)
+    heights = np.arange(points[:, 2].min() - 0.08, points[:, 2].max() + 0.08, 0.01)
+    slabs = (np.abs(points[:, 2] - height) < SLAB_M for height in heights)
+    covered = np.array([len(np.unique(column[slab])) for slab in slabs])
+    beside = np.maximum(np.roll(covered, 6), np.roll(covered, -6))
+    boards = np.flatnonzero((covered >= 0.3 * (column.max() + 1)) & (covered >= 1.6 * beside))
+    if not len(boards):
+        return None
+    nearby = boards[boards >= boards[-1] - 5]
+    best = nearby[np.argmax(covered[nearby])]
+    level = float(np.median(points[np.abs(points[:, 2] - heights[best]) < 1.5 * SLAB_M, 2]))
+    return level, float(covered[best]) * cell**2
+
+
+def _is_back(above: Array, on_board: Array, height: float, area: float) -> bool:
+    """Whether what rises from the board runs the whole way along it, as a back, a headboard or a hutch does."""
+    if len(on_board) < 3:
+        return True
+    upper = above[above[:, 2] - height > 0.5 * (np.percentile(above[:, 2], 98) - height)]
+    piece = clusters(upper, 0.07)
+    span = upright_box(upper[piece == np.argmax(np.bincount(piece))]).size[0]
+    length, width, _ = upright_box(on_board).size
+    is_worktop = height > 0.6 and area > 0.25
+    return bool(span >= (0.8 * length if is_worktop else 0.6 * width))

@@ -1,0 +1,175 @@
+"""`segment`: objects by word, or by a box or clicks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from theodolite.errors import EvidenceError, InputError
+from theodolite.geometry.boxes import Box
+from theodolite.perception.objects import search
+from theodolite.perception.objects.associate import overlaps, same_object
+from theodolite.perception.objects.build import measured, patches_of
+from theodolite.perception.objects.follow import follow
+from theodolite.perception.objects.frames import Frames
+from theodolite.perception.objects.patches import Patch, lift
+from theodolite.perception.objects.pointing import meant_mask
+from theodolite.perception.segment import vocabulary
+from theodolite.perception.segment.models import Cue
+from theodolite.scene.frames import depth_frames, frame_at
+from theodolite.scene.state import Instance
+from theodolite.toolkit import names, places
+from theodolite.toolkit.grammar import Prompt, Spot
+from theodolite.toolkit.reading import Reading, Row
+from theodolite.toolkit.session import Session
+from theodolite.toolkit.wording import counted, frame_ranges, listed, quote
+
+MOST_SEARCHED_FRAMES = 32
+_NOWHERE = Box.at(np.zeros(3))
+
+
+def segment(session: Session, prompt: list[Prompt], name: str | None, box: Spot | None, point: list[Spot]) -> Reading:
+    if bool(prompt) == bool(box or point) or bool(name) == bool(prompt):
+        message = "segment takes either --prompt, or --name with --box or --point."
+        raise InputError("bad_arguments", message, "theo segment --name cabinet --box f3:10%,40%,35%,80%")
+    if not depth_frames(session.scene):
+        message = "No frame has depth, so an object cannot be placed or measured."
+        raise EvidenceError("no_depth", message, "theo recon RGBD_CAPTURE")
+    return _by_pointing(session, name, box, point) if name else _by_words(session, prompt)
+
+
+def search_for(session: Session, text: str) -> None:
+    """For a readout that names a label which has not been looked for."""
+    _search(session, [Prompt(text, None)])
+    session.details.append(f"Searched the frames for {vocabulary.singular(text)} first.")
+
+
+def pointed_at(session: Session, name: str, box: Spot | None, points: Sequence[Spot]) -> Instance:
+    frames = Frames(session.scene, session.progress)
+    return _followed(frames, _blank(name, box), _pointed_patches(frames, box, points))
+
+
+def _by_pointing(session: Session, name: str, box: Spot | None, points: list[Spot]) -> Reading:
+    scene, frames = session.scene, Frames(session.scene, session.progress)
+    old, patches = scene.state.find(name), _pointed_patches(frames, box, points)
+    new = _followed(frames, _blank(name, box), patches)
+    told = ""
+    if old and max(overlaps(scene, old, new)) > 0.2:
+        kept = [p for p in patches_of(frames, old) if p.pointed and all(p.frame != q.frame for q in patches)]
+        new = _followed(frames, replace(old, source=new.source), kept + patches)
+    elif old:
+        scene.state, told = scene.state.without_instance(name), f" It replaces the other thing that was called {name}."
+    new = _store(session, new)
+    told += f" It is the same object as {new.same_as}." * bool(new.same_as)
+    conclusion = f"{name} is {_size(session, new)}, and is in {frame_ranges(new.frames)}.{told}"
+    masks = f"Masked in {frame_ranges([view.frame for view in new.views])}. To check: theo frames --of {quote(name)}"
+    return Reading(conclusion, [_row(new)], details=[masks])
+
+
+def _pointed_patches(frames: Frames, box: Spot | None, points: Sequence[Spot]) -> list[Patch]:
+    patches = []
+    for number in dict.fromkeys(spot.frame for spot in filter(None, [box, *points])):
+        frame = frame_at(frames.scene, number)
+        shares = {
+            spot: tuple(((places.pixels_in(frame, spot) + 0.5) / (frame.width, frame.height)).ravel().tolist())
+            for spot in filter(None, [box, *points])
+            if spot.frame == number
+        }
+        cue = Cue(shares.pop(box, None) if box else None, tuple(shares.values()))
+        if not (patch := lift(frames, number, meant_mask(frames, number, cue), pointed=True)):
+            message = (
+                f"The sensor gave no depth on that object in f{number}: it is too dark, shiny, small, near or far."
+            )
+            raise EvidenceError("no_depth", message, "Point at it in another frame: theo frames")
+        patches.append(patch)
+    return patches
+
+
+def _blank(name: str, box: Spot | None) -> Instance:
+    label = re.sub(r" \d+$", "", vocabulary.plain(name))
+    return Instance(name, label, "box" if box else "point", _NOWHERE, kind=vocabulary.class_of(label))
+
+
+def _followed(frames: Frames, instance: Instance, patches: list[Patch]) -> Instance:
+    return measured(frames, instance, follow(frames, patches, frames.numbers))
+
+
+def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
+    _search(session, prompts)
+    sentences, shown = [], {}
+    for prompt in prompts:
+        word, kind = vocabulary.singular(prompt.text), vocabulary.class_of(prompt.text) or ""
+        found = names.labelled(session.scene.state, kind)
+        found = [one for one in found if prompt.frames is None or set(one.frames) & set(prompt.frames)]
+        shown |= {instance.name: instance for instance in found}
+        known_as = f" (the detector knows it only as {kind!r})" if vocabulary.broader_class(word) else ""
+        which = f"{len(found)}: {listed(instance.name for instance in found)}" if found else "none"
+        sentences.append(f"Looked for {word}{known_as} and found {which}.")
+    details = [f"{name}: {_size(session, one)}, in {frame_ranges(one.frames)}." for name, one in shown.items()]
+    return Reading(" ".join(sentences), list(map(_row, shown.values())), details=details)
+
+
+def _search(session: Session, prompts: Sequence[Prompt]) -> None:
+    frames, labels, wanted = Frames(session.scene, session.progress), {}, {}  # by the detector's class
+    for prompt in prompts:
+        if not (kind := vocabulary.class_of(prompt.text)):
+            message = f"The detector does not know the word {prompt.text!r}, so it cannot look for it."
+            raise EvidenceError("unknown_word", message, names.pointing_hint(prompt.text))
+        labels.setdefault(kind, kind if vocabulary.broader_class(prompt.text) else vocabulary.singular(prompt.text))
+        done = session.scene.state.searched.get(kind, ())
+        wanted[kind] = sorted({*wanted.get(kind, ()), *_frames_for(frames, prompt)} - {*done})
+    for kind, sightings in search.sight(frames, wanted).items():
+        if sightings.looked:
+            _register(session, frames, kind, labels[kind], sightings)
+
+
+def _frames_for(frames: Frames, prompt: Prompt) -> Sequence[int]:
+    if prompt.frames is None:
+        return frames.scene.state.key_frames
+    frame_at(frames.scene, prompt.frames[-1])
+    numbers = [number for number in frames.numbers if number in prompt.frames]
+    if not numbers:
+        raise EvidenceError("no_depth", f"There is no depth in {frame_ranges(prompt.frames)}.", "theo frames")
+    return numbers[:: 1 + (len(numbers) - 1) // MOST_SEARCHED_FRAMES]
+
+
+def _register(session: Session, frames: Frames, kind: str, label: str, sightings: search.Sightings) -> None:
+    scene = session.scene
+    earlier = [one for one in scene.state.instances if one.kind == kind and one.source == "detector"]
+    known = {one: patches_of(frames, one) for one in earlier}
+    label = earlier[0].label if earlier else label
+    for group in search.objects(frames, sightings, list(known.values())):
+        if olds := [one for one, patches in known.items() if set(patches) & set(group)]:
+            if len(olds) == 1 and len(group) > len(known[olds[0]]):
+                _store(session, measured(frames, olds[0], group))
+            continue
+        new = measured(frames, Instance(scene.state.next_name(label), label, "detector", _NOWHERE, kind=kind), group)
+        if not any(gone.kind == kind and same_object(scene, gone, new) for gone in scene.state.dropped):
+            _store(session, new)
+    looked = tuple(sorted({*scene.state.searched.get(kind, ()), *sightings.looked}))
+    scene.state = replace(scene.state, searched=scene.state.searched | {kind: looked})
+    if sightings.depthless and not names.labelled(scene.state, kind):
+        where = f"{counted(len(set(sightings.depthless)), 'frame')} ({frame_ranges([*{*sightings.depthless}])})"
+        message = f"The detector sees a {label} in {where}, but the sensor gave no depth on it."
+        raise EvidenceError("no_depth", message, "Measure points beside it instead, as fN:x%,y%: theo frames")
+
+
+def _store(session: Session, instance: Instance) -> Instance:
+    """Notes which earlier instance is the same object, so that it is counted once."""
+    scene = session.scene
+    if not scene.state.find(instance.name):
+        twin = next((old for old in scene.state.instances if same_object(scene, old, instance)), None)
+        instance = replace(instance, same_as=twin and (twin.same_as or twin.name))
+    scene.state = scene.state.with_instance(instance)
+    return instance
+
+
+def _size(session: Session, instance: Instance) -> str:
+    length, width = sorted(instance.box.size[:2], reverse=True)
+    return f"seen as {length:.2f} by {width:.2f} by {session.ruler.say(instance.box.height)} tall"
+
+
+def _row(instance: Instance) -> Row:
+    motion = "static" if len(instance.views) > 1 else None  # its views agree on where it is
+    return {"of": instance.name, "label": instance.label, "frames": list(instance.frames), "motion": motion}
