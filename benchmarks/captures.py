@@ -39,7 +39,7 @@ class Results:
 
 def compare(capture: Path, folder: Path, results: Results, plain_names: bool = False) -> None:
     truth, scene = json.loads((capture / "truth.json").read_text()), Scene(folder)
-    built = scene.run("recon", str(capture))
+    built = scene.recon(str(capture))
     up_error = angle_between_deg(np.array(built.about["up_in_capture"]), np.array(truth["up_world"]))
     results.ups.append(Comparison(capture.name, up_error, built.about["up_plus_minus_deg"], truth["up_tolerance_deg"]))
     frames = {row["file"]: number for number, row in enumerate(built.rows)}
@@ -49,7 +49,7 @@ def compare(capture: Path, folder: Path, results: Results, plain_names: bool = F
         frame = next(number for file, number in frames.items() if thing["frame"].endswith(file))
         objects[name] = thing
         try:
-            scene.run("segment", "--name", name, "--box", f"f{frame}:{','.join(map(str, thing['box']))}")
+            scene.segment(name=name, box=f"f{frame}:{','.join(map(str, thing['box']))}")
         except EvidenceError as error:
             print(f"{thing['name']}: {error}")
     known = {row["of"] for row in scene.run("list-instance").rows}
@@ -57,7 +57,7 @@ def compare(capture: Path, folder: Path, results: Results, plain_names: bool = F
     def against(what: str, call: list[str], name: str, true: float, tolerance: float) -> Comparison:
         if not set(call[2::2]) <= known:
             return Comparison(what, np.inf, 0.0, tolerance)
-        row = scene.run(*call).rows[0]
+        row = scene.run(call).rows[0]
         return Comparison(what, row[name] - true, row["plus_minus"][name], tolerance)
 
     for name, thing in objects.items():
