@@ -44,7 +44,7 @@ class Run:
         """Ends the episode, unless the value has the wrong form or the toolkit objects: both raise TheoError."""
         answer = self.question.answer_from(value)
         name, *flags = to_argv(COMMANDS["answer"], {"from": list(cited), "override": override})
-        # The value goes first, where --from cannot take it for one more reading.
+        # The value goes first, where it cannot be taken for one more reading.
         text = str(answer)
         recorded = self.call([name, *flags, "--", text] if text.startswith("-") else [name, text, *flags])
         grounds = [reading for reading in self.readings if reading.id in cited]

@@ -257,7 +257,7 @@ _COMMANDS = (
         "Record the answer. Objects once if the readings say otherwise.",
         _in("answer:answer"),
         (
-            Arg("value", "VALUE", "a number, an option's letter or a few words", required=True, positional=True),
+            Arg("value", "VALUE", "a number, a letter or a few words", many=True, required=True, positional=True),
             Arg("from_", "READING", "the id of a reading that it rests on", many=True),
             Arg("override", "REASON", "why the readings should not count"),
         ),

@@ -5,41 +5,22 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from theodolite.errors import InputError
-from theodolite.toolkit.grammar import METRES_PER_UNIT, NUMBER
+from theodolite.perception.segment.vocabulary import plain
+from theodolite.toolkit.checking.sides import read_side
+from theodolite.toolkit.checking.units import UNIT, Unit, read_quantity
 
 Answer = int | float | str
-
-_LENGTH = "|".join(sorted(METRES_PER_UNIT, key=len, reverse=True))
-UNIT = rf"(?:(?:square |sq\.? ?)(?:{_LENGTH})|(?:{_LENGTH})(?:\^?2|²| squared)?)(?!\w)"
 
 # Sentences that benchmarks put round a question. They change nothing about what is asked.
 _FRAMING = re.compile(
     r"these are frames of a video\.|(?:please )?answer (?:"
     r"with the option's letter(?: from the given choices)?(?: directly)?"
     r"|with (?:only |just )?(?:a|the|one) (?:single )?(?:letter|number)(?: only)?"
-    r"|the question using a single word or phrase)(?:\.|\s*$)",
+    r"|the question using a single word or phrase)(?:\.|\s*$)"
+    r"|your answer can only include one of (?:the )?options [a-z, ]{1,40}\.",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True)
-class Unit:
-    metres: float = 1.0  # of one side, if it is square
-    power: int = 1
-
-    @classmethod
-    def named(cls, text: str) -> "Unit":
-        """From words that match UNIT."""
-        side = re.sub(r"^(?:square |sq\.? ?)|(?:\^?2|²| squared)$", "", text.lower())
-        return cls(METRES_PER_UNIT[side], 1 if side == text.lower() else 2)
-
-    @property
-    def size(self) -> float:
-        return self.metres**self.power
-
-    def __str__(self) -> str:
-        symbol = next(name for name, metres in METRES_PER_UNIT.items() if metres == self.metres)
-        return symbol + "²" * (self.power == 2)
+_LEAD_IN = re.compile(r"^(?:(?:the |my )?(?:final |correct )?(?:answer|option) ?(?:is\b:?|:) ?)+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -53,18 +34,24 @@ class Question:
         text = text.encode(errors="replace").decode().strip()
         if not text:
             raise InputError("bad_arguments", "The question is empty.", 'theo ask "How far is the sofa from the TV?"')
-        line = " ".join(text.replace("’", "'").split())
-        return cls(text, *_split_options(_FRAMING.sub("", line).strip()))
+        # Lines that follow options set one to a line belong to the question, not to the last option.
+        lines = text.replace("’", "'").splitlines()
+        marked = [i for i, line in enumerate(lines) if re.match(r"\s*\(?[A-Za-z][.:)] ", line)]
+        end = marked[-1] + 1 if len(marked) > 1 else len(lines)
+        body, rest = (_FRAMING.sub("", " ".join(" ".join(part).split())).strip() for part in (lines[:end], lines[end:]))
+        stem, options = _split_options(body)
+        return cls(text, f"{stem} {rest}".strip(), options)
 
     @property
     def unit(self) -> Unit | None:
         """The unit that the answer is asked in, if the question names one."""
-        named = re.findall(rf"\b(?:in|how many) ({UNIT})", self.stem, re.IGNORECASE | re.ASCII)
+        lead = r"(?:\b(?:in|how many|units? (?:is|are|of)) |\((?=[^()]{1,20}\))(?!in ))"
+        named = re.findall(rf"{lead}({UNIT})", self.stem, re.IGNORECASE | re.ASCII)
         return Unit.named(named[-1]) if named else None
 
     def answer_from(self, value: str) -> Answer:
         """An option's letter if there are options; else a bare number in the unit asked; else the words."""
-        text = " ".join(value.split()).removesuffix(".")
+        text = bare(value)
         if not text:
             raise InputError("bad_answer", "The answer is empty.", "Answer with a number, a letter or a few words.")
         if self.options:
@@ -84,18 +71,27 @@ class Question:
             return text.upper()
         for letter, words in self.options.items():
             said = re.escape(words)
-            if re.fullmatch(rf"{said}|(?:option )?\(?{letter}\)?[.:]?(?: {said})?", text, re.IGNORECASE):
+            if re.fullmatch(rf"{said}|(?:option )?\(?{letter}\)?[.:]?(?: \(?{said}\)?)?", text, re.IGNORECASE):
                 return letter
+        alike = [letter for letter, words in self.options.items() if self._meaning(words) == self._meaning(text)]
+        if len(alike) == 1:
+            return alike[0]
         message = f"{text!r} is not one of the options."
         raise InputError("bad_answer", message, f"Answer with one letter: {', '.join(self.options)}.")
 
+    def _meaning(self, text: str) -> object:
+        if not (quantity := read_quantity(text)):
+            return read_side(text) or plain(text)
+        unit = quantity[1] or self.unit or Unit()
+        return round(quantity[0] * unit.size, 6), unit.power
 
-def read_quantity(text: str) -> tuple[float, Unit | None] | None:
-    """The number and unit of `2.4`, `75 cm` or `12 sq ft`; None for any other text."""
-    match = re.fullmatch(rf"({NUMBER}) ?(?:({UNIT})|°|deg|degrees|s|seconds)?", text, re.IGNORECASE | re.ASCII)
-    if not match or len(match[1]) > 30:
-        return None
-    return float(match[1]), Unit.named(match[2]) if match[2] else None
+
+def bare(value: str) -> str:
+    """The answer without what models put round it, as in "Answer: **D**"."""
+    text = re.sub(r"\\boxed\{([^{}]*)\}", r"\1", value.encode(errors="replace").decode())
+    text = " ".join(re.sub(r"</?answer>|[*`$]", "", text).split())
+    text = _LEAD_IN.sub("", text).removesuffix(".")
+    return text[1:-1] if len(text) > 2 and text[0] + text[-1] in ('""', "''") else text
 
 
 def _split_options(line: str) -> tuple[str, dict[str, str]]:

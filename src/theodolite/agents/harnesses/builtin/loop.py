@@ -35,7 +35,7 @@ class Builtin:
         for steps_left in reversed(range(self._max_steps)):
             reply = self._endpoint.complete(messages, tool_schemas())
             _record(run, reply)
-            messages += [reply.message, *_carry_out(run, reply.tool_calls)]
+            messages += [reply.message, *_carry_out(run, reply.tool_calls, is_last=not steps_left)]
             if run.answered:
                 return
             if not reply.tool_calls and reminded:
@@ -60,13 +60,13 @@ def _key_frames(run: Run) -> list[Message]:
     return parts
 
 
-def _carry_out(run: Run, calls: list[ToolCall]) -> list[Message]:
+def _carry_out(run: Run, calls: list[ToolCall], *, is_last: bool) -> list[Message]:
     """A reply to each call, then their pictures: most servers take pictures only from the user."""
     replies: list[Message] = []
     pictures: list[Message] = []
     for call in calls:
         try:
-            reading = _execute(run, call)
+            reading = _execute(run, call, is_last)
         except TheoError as error:
             told = f"Error ({error.code}): {error}"
         else:
@@ -79,7 +79,7 @@ def _carry_out(run: Run, calls: list[ToolCall]) -> list[Message]:
     return replies + [{"role": "user", "content": pictures}] * bool(pictures)
 
 
-def _execute(run: Run, call: ToolCall) -> Reading | None:
+def _execute(run: Run, call: ToolCall, is_last: bool) -> Reading | None:
     """The call's reading; None once an answer is accepted."""
     calls_before = run.trajectory.usage.calls
     try:
@@ -88,7 +88,13 @@ def _execute(run: Run, call: ToolCall) -> Reading | None:
         if command.name != "answer":
             return run.call(argv)
         cited = re.findall(r"\w+", str(values.get("from", "")))  # a list of ids, or one string of them
-        run.answer(str(values.get("value", "")), cited, values.get("override"))
+        value, override = str(values.get("value", "")), values.get("override")
+        try:
+            run.answer(value, cited, override)
+        except TheoError as error:
+            if not is_last or error.code != "objection":
+                raise
+            run.answer(value, cited, "the model had no step left to reply to the objection")
     except TheoError as error:
         if run.trajectory.usage.calls == calls_before:  # it never reached the toolkit, so nothing has recorded it
             run.trajectory.add("note", text=str(error))

@@ -49,5 +49,5 @@ def _function(command: Command) -> dict[str, Any]:
 def _property(arg: Arg) -> dict[str, Any]:
     if not arg.metavar:
         return {"type": "boolean", "description": arg.help}
-    shape = {"type": "array", "items": {"type": "string"}} if arg.many else {"type": "string"}
+    shape = {"type": "array", "items": {"type": "string"}} if arg.many and not arg.positional else {"type": "string"}
     return {**shape, "description": f"{arg.metavar}: {arg.help}"}

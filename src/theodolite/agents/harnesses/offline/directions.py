@@ -7,6 +7,7 @@ from theodolite.agents.harnesses.offline.forms import Finding, Form, Plan, measu
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood, key, thing, things
 from theodolite.agents.harnesses.offline.request import Request
 from theodolite.toolkit.calls import Toolkit
+from theodolite.toolkit.checking.sides import read_side
 from theodolite.toolkit.reading import Reading, Row
 
 _QUADRANTS = {"front-left", "front-right", "back-left", "back-right"}
@@ -21,8 +22,6 @@ _VOCABULARIES = (
     ("quarter", set(_QUARTERS)),
     ("direction", {*_QUADRANTS, *_QUARTERS}),
 )
-_SYNONYMS = {"behind": "back", "rear": "back", "ahead": "front"}
-_FILLERS = {"to", "on", "in", "at", "of", "the", "my", "your", "me", "you", "side"}
 
 _WHO = r"(?:(?:if|when|suppose|imagine) )?(?:(?:i|you)(?: am| are| were|'re)? )?"
 _PLACE = r"(?:(?:stand(?:ing)?|stood|sit(?:ting)?|sat) (?:at|by|on|in)|at|by|from) <at>"
@@ -46,10 +45,7 @@ _RULES = (
 
 
 def _side(text: str) -> str:
-    """`to my rear left` is `back-left`."""
-    words = [_SYNONYMS.get(word, word) for word in re.split(r"[ -]", text.lower()) if word not in _FILLERS]
-    side = "-".join(sorted(words, key=lambda word: word in ("left", "right")))
-    if not any(side in sides for _, sides in _VOCABULARIES):
+    if not (side := read_side(text)):
         raise NotUnderstood(f"{text!r} is not a direction from the observer.")
     return side
 
@@ -73,7 +69,7 @@ def _vocabulary(offered: set[str]) -> str:
 def _measured(reading: Reading, row: Row, field: str) -> str:
     if field == "quarter":
         return _QUARTERS[round(known(reading, row, "angle_deg") / 90) % 4]
-    return "-".join(_SYNONYMS.get(word, word) for word in known(reading, row, field).split("-"))
+    return read_side(value := known(reading, row, field)) or value
 
 
 def _where(

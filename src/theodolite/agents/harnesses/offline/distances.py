@@ -7,8 +7,8 @@ from theodolite.agents.harnesses.offline.forms import WHAT_IS, WHICH, Finding, F
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood, items, key, kind, thing, things
 from theodolite.agents.harnesses.offline.request import Request
 from theodolite.toolkit.calls import Toolkit
+from theodolite.toolkit.checking.fields import DISTANCES
 
-_SENSES = {"gap_m": "the gap between their nearest points", "centre_m": "the distance between their centres"}
 _NEAREST = re.compile(r"(?:the|its) (?:nearest|closest) (.+)", re.IGNORECASE)
 _CENTRE = re.compile(r"the (?:cent(?:re|er)|middle) of (.+)|(.+)'s cent(?:re|er)", re.IGNORECASE)
 # No comma may follow: "which is nearest, the sofa, the tv or the lamp" does not measure from the sofa.
@@ -32,7 +32,7 @@ def _how_far(request: Request, a: str, b: str, gap: str = "") -> Plan:
     def plan(toolkit: Toolkit) -> Finding:
         reading = measure(toolkit, "distance", a=start, b=end)
         (row,) = rows_for(reading, [end])
-        return quantity.say(reading, row, field, _SENSES[field])
+        return quantity.say(reading, row, field, DISTANCES[field])
 
     return plan
 
@@ -85,7 +85,7 @@ def _is_it_nearer(request: Request, rank: str, anchor: str, a: str, b: str) -> P
 
 
 def _ranked(request: Request, rank: str, name: str) -> str:
-    return f"By {_SENSES[request.sense or 'gap_m']}, {name} is the {'farthest' if _is_farthest(rank) else 'nearest'}."
+    return f"By {DISTANCES[request.sense or 'gap_m']}, {name} is the {'farthest' if _is_farthest(rank) else 'nearest'}."
 
 
 FORMS = (

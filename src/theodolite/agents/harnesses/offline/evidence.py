@@ -7,7 +7,8 @@ from theodolite.agents.harnesses.offline.forms import Finding
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood
 from theodolite.agents.harnesses.offline.request import Request
 from theodolite.errors import EvidenceError
-from theodolite.toolkit.checking.question import Unit, read_quantity
+from theodolite.toolkit.checking.fields import error_of, is_cut_off
+from theodolite.toolkit.checking.units import Unit, read_quantity
 from theodolite.toolkit.reading import Reading, Row
 
 _OPTION_TOLERANCE = 0.25  # a numeric option further than this share from the measurement is not supported by it
@@ -29,10 +30,6 @@ def known(reading: Reading, row: Row, field: str) -> Any:
     return row[field]
 
 
-def is_cut_off(row: Row, field: str) -> bool:
-    return field in (row.get("at_least") or ())
-
-
 def whole(reading: Reading, row: Row, field: str) -> float:
     """The value, unless it is only a lower bound."""
     value: float = known(reading, row, field)
@@ -41,10 +38,6 @@ def whole(reading: Reading, row: Row, field: str) -> float:
         message = f"{name} was not seen whole, so the answer is at least {value:.2f} {unit}. {reading.conclusion}"
         raise EvidenceError("cut_off", message, f"Add frames that show all of {name}, and ask again.")
     return value
-
-
-def error_of(row: Row, field: str) -> float:
-    return (row.get("plus_minus") or {}).get(field) or 0.0
 
 
 def best(reading: Reading, rows: Sequence[Row], field: str, *, most: bool) -> tuple[int, str]:
@@ -64,11 +57,6 @@ def best(reading: Reading, rows: Sequence[Row], field: str, *, most: bool) -> tu
         raise undecided(reading, f"{pair} measure the same.")
     close = lead < max(error_of(rows[first], field), error_of(rows[rest[0]], field))
     return first, f"{pair} differ by less than the error of the measurement; check them with `theo bev`." * close
-
-
-def in_unit(value: float, unit: Unit) -> str:
-    decimals = 2 if unit.metres > 0.1 else 1 if unit.metres >= 0.01 else 0
-    return f"{round(value / unit.size, decimals) + 0:.12g}"
 
 
 class Choice:
@@ -109,7 +97,7 @@ class Quantity:
 
     def say(self, reading: Reading, row: Row, field: str, sense: str, warning: str = "") -> Finding:
         value = whole(reading, row, field)
-        said = in_unit(value, self.unit)
+        said = self.unit.number(value)
         remark = f"The answer is {sense}: {said} {self.unit}."
         if not self.options:
             return Finding(said, reading, remark, warning)

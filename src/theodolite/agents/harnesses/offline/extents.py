@@ -6,7 +6,6 @@ from theodolite.agents.harnesses.offline.evidence import (
     Choice,
     Quantity,
     best,
-    in_unit,
     known,
     rows_for,
     whole,
@@ -16,30 +15,12 @@ from theodolite.agents.harnesses.offline.forms import ROOM, WHAT_IS, WHICH, Find
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood, items, key, thing, things
 from theodolite.agents.harnesses.offline.request import Request
 from theodolite.toolkit.calls import Toolkit
-from theodolite.toolkit.checking.question import Unit
+from theodolite.toolkit.checking.fields import EXTENTS, RANKS
+from theodolite.toolkit.checking.units import Unit
 from theodolite.toolkit.reading import Reading, Row
 
-_SENSES = {
-    "height_m": "its own height",
-    "length_m": "its longer level side",
-    "width_m": "its shorter level side",
-    "longest_m": "its longest side",
-    "top_m": "the height of its top above the floor",
-    "centre_m": "the height of its centre above the floor",
-    "bottom_m": "the height of its bottom above the floor",
-    "area_m2": "the area of the floor",
-    "ceiling_m": "the height of the ceiling",
-}
 _PARTS = {"top": "top_m", "bottom": "bottom_m", "underside": "bottom_m"}
 _SIDES = {"tall": "height_m", "height": "height_m", "long": "length_m", "length": "length_m"}
-# The field that a word of comparison ranks by, and whether the most wins. "Bigger" names no one field.
-_RANKS = {
-    **dict.fromkeys(("taller", "tallest"), ("height_m", True)),
-    **dict.fromkeys(("shorter", "shortest"), ("height_m", False)),
-    **dict.fromkeys(("higher", "highest"), ("top_m", True)),
-    **dict.fromkeys(("lower", "lowest"), ("top_m", False)),
-    **dict.fromkeys(("longer", "longest"), ("length_m", True)),
-}
 # Things with a front that is wider than they are deep: their everyday width is the longer level side.
 _FRONTED = frozenset({
     "blackboard", "board", "bookcase", "bookshelf", "cabinet", "closet", "couch", "cupboard", "curtain", "desk", "door",
@@ -51,7 +32,7 @@ _FRONTED = frozenset({
 _PART = r"(?P<part>top|bottom|underside|cent(?:re|er)|middle)"
 _ABOVE_FLOOR = r"(?:above|from) the (?:floor|ground)"
 _OFF_FLOOR = r"(?:above|from|off) the (?:floor|ground)"  # "off" alone may mean the top or the clearance
-_RANK = rf"(?P<rank>{'|'.join(_RANKS)})"
+_RANK = rf"(?P<rank>{'|'.join(RANKS)})"
 _SIDE = r"(?P<side>tall|long|wide)"
 _SIDE_NOUN = r"(?P<side>height|length|width)"
 _COMBINED = r"(?:\? if multiple rooms are shown estimate the size of the combined space)?"
@@ -68,7 +49,7 @@ def _one_length(request: Request, of: str, field: str) -> Plan:
     def plan(toolkit: Toolkit) -> Finding:
         reading, (row,) = _read(toolkit, field, [name])
         meant = _everyday_width(reading, row) if field == "width_m" else field
-        return quantity.say(reading, row, meant, _SENSES[meant])
+        return quantity.say(reading, row, meant, EXTENTS[meant])
 
     return plan
 
@@ -95,7 +76,7 @@ def _all_sides(request: Request, of: str) -> Plan:
 
     def plan(toolkit: Toolkit) -> Finding:
         reading, (row,) = _read(toolkit, "length_m", [name])
-        sides = [in_unit(whole(reading, row, field), unit) for field in ("length_m", "width_m", "height_m")]
+        sides = [unit.number(whole(reading, row, field)) for field in ("length_m", "width_m", "height_m")]
         return Finding(f"{' x '.join(sides)} {unit}", reading, "The answer is its length, width and height.")
 
     return plan
@@ -107,16 +88,16 @@ def _room(request: Request, side: str = "", field: str = "") -> Plan:
 
     def plan(toolkit: Toolkit) -> Finding:
         reading = measure(toolkit, "room")
-        return quantity.say(reading, rows_for(reading, ["the room"])[0], field, _SENSES[field])
+        return quantity.say(reading, rows_for(reading, ["the room"])[0], field, EXTENTS[field])
 
     return plan
 
 
 def _rank(toolkit: Toolkit, rank: str, names: list[str]) -> tuple[int, Reading, str, str]:
-    field, most = _RANKS[rank.lower()]
+    field, most = RANKS[rank.lower()]
     reading, rows = _read(toolkit, field, names)
     index, warning = best(reading, rows, field, most=most)
-    return index, reading, f"By {_SENSES[field]}, {rows[index]['of']} is the {rank.lower()}.", warning
+    return index, reading, f"By {EXTENTS[field]}, {rows[index]['of']} is the {rank.lower()}.", warning
 
 
 def _which_of(request: Request, rank: str, candidates: str = "") -> Plan:

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood
-from theodolite.toolkit.checking.question import UNIT, Question, Unit
+from theodolite.toolkit.checking.question import Question
+from theodolite.toolkit.checking.units import UNIT, Unit
 
 _LONGEST = 600  # characters; the forms backtrack, and none is this long
 _FLAGS = re.IGNORECASE | re.ASCII

@@ -2,24 +2,23 @@
 
 from itertools import pairwise
 
-from theodolite.agents.harnesses.offline.evidence import Choice, is_cut_off, known, rows_for, undecided, yes_or_no
+from theodolite.agents.harnesses.offline.evidence import Choice, known, rows_for, undecided, yes_or_no
 from theodolite.agents.harnesses.offline.forms import SCENE, WHAT_IS, Finding, Form, Plan, measure
 from theodolite.agents.harnesses.offline.phrases import NotUnderstood, items, key, kind, things
 from theodolite.agents.harnesses.offline.request import Request
 from theodolite.toolkit.calls import Toolkit
+from theodolite.toolkit.checking.fields import is_cut_off
+from theodolite.toolkit.checking.units import read_count
 from theodolite.toolkit.reading import Reading
 
-_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _HERE = rf"(?: (?:in {SCENE}|(?:in )?here))?(?: in total| altogether)?"
 _IN_VIDEO = r"(?: in (?:the|this) (?:video|scan))?"
 
 
 def _number(text: str) -> int:
-    if text.lower() in _NUMBERS:
-        return _NUMBERS.index(text.lower())
-    if not text.isdecimal() or len(text) > 9:
+    if (count := read_count(text)) is None:
         raise NotUnderstood(f"The option {text!r} is not a count.")
-    return int(text)
+    return count
 
 
 def _count(toolkit: Toolkit, label: str) -> tuple[Reading, int]:
