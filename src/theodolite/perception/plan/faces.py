@@ -62,7 +62,7 @@ def find_faces(surface: Surfels, maps: Sequence[DepthMap]) -> tuple[list[Face], 
         for run in _runs(flat[members] @ along_of(normal), 2 * COLUMN_M)
         if len(run) >= LEAST_SURFELS / 2
     ]
-    solid = list(compress(pieces, _never_seen_over([(normal, points[piece]) for _, normal, piece in pieces], maps)))
+    solid = list(compress(pieces, _never_seen_past([(normal, points[piece]) for _, normal, piece in pieces], maps)))
     yaw = main_yaw([(normal, flat[piece]) for _, normal, piece in solid or pieces])
     faces = []
     for number, group in groupby(solid, lambda piece: piece[0]):
@@ -84,22 +84,25 @@ def _runs(values: Array, gap: float) -> list[Array]:
     return np.split(order, np.flatnonzero(np.diff(values[order]) > gap) + 1)
 
 
-def _never_seen_over(pieces: list[tuple[Array, Array]], maps: Sequence[DepthMap]) -> list[bool]:
-    """For each piece (normal, points): whether enough of it is tall, with no frame seeing past just above it."""
-    probes, owners = [np.zeros((0, 4, 3))], []
+def _never_seen_past(pieces: list[tuple[Array, Array]], maps: Sequence[DepthMap]) -> list[bool]:
+    """For each piece (normal, points): whether enough of it is tall, with no frame seeing past just above or below it."""
+    probes, owners = [np.zeros((0, 6, 3))], []
     for number, (normal, points) in enumerate(pieces):
         along = points[:, :2] @ along_of(normal)
         column = ((along - along.min()) / COLUMN_M).astype(int)
-        tops, counts = np.zeros(column.max() + 1), np.bincount(column)
+        counts = np.bincount(column)
+        tops, bottoms = np.zeros(len(counts)), np.full(len(counts), np.inf)
         np.maximum.at(tops, column, points[:, 2])
+        np.minimum.at(bottoms, column, points[:, 2])
         tall = np.flatnonzero((tops > 1.05) & (counts >= 6))
         spots = (np.bincount(column, along)[tall] / counts[tall])[:, None] * along_of(normal)
         spots += (np.median(points[:, :2] @ normal) - 0.05) * normal
-        probes.append(np.dstack([spots[:, None].repeat(4, axis=1), tops[tall, None] + [0.1, 0.2, 0.35, 0.5]]))
+        heights = np.hstack([tops[tall, None] + [0.1, 0.2, 0.35, 0.5], bottoms[tall, None] - [0.15, 0.3]])
+        probes.append(np.dstack([spots[:, None].repeat(6, axis=1), heights]))
         owners += [number] * len(tall)
     probed = np.vstack(probes)
-    over = np.any([view.sight(probed).seen_through.any(axis=1) for view in maps], axis=0)
-    solid = np.bincount(np.array(owners, int), ~over, len(pieces)) * COLUMN_M
+    past = np.any([view.sight(probed).seen_through.any(axis=1) for view in maps], axis=0)
+    solid = np.bincount(np.array(owners, int), ~past, len(pieces)) * COLUMN_M
     return [
         bool(width >= max(2 * COLUMN_M, 0.3 * np.ptp(points[:, :2] @ along_of(normal))))
         for width, (normal, points) in zip(solid, pieces, strict=True)

@@ -48,6 +48,6 @@ def _shut(sides: Sequence[Side], grid: Grid, swept: Array) -> list[Array]:
     for side in sides:
         if side.is_wall:
             points = np.linspace(side.start, side.end, int(side.length / 0.03) + 2)
-            shut = swept[grid.index(points + 0.25 * np.array([side.along[1], -side.along[0]]))] == 0
+            shut = swept[grid.index(points - 0.25 * side.inward)] == 0
             found.append(np.column_stack([points[shut], np.ones(shut.sum())]))
     return found

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from theodolite.geometry import Array
@@ -43,17 +44,20 @@ class Grid:
         return int(np.count_nonzero(image)) * self.cell**2
 
     def filled(self, polygons: list[Array]) -> Array:
-        import cv2
-
         image = self.blank()
         for polygon in polygons:
             cv2.fillPoly(image, [np.rint(self.cells(polygon) * 16).astype(np.int32)], 1, shift=4)
         return image
 
+    def covered(self, groups: Array) -> Array:
+        """The cells under the convex hull of any of the groups of points (n, k, 2)."""
+        image = self.blank()
+        for group in np.rint(self.cells(groups).clip(-1e4, 1e4) * 16).astype(np.int32):
+            cv2.fillConvexPoly(image, cv2.convexHull(group), 1, shift=4)
+        return image
+
     def grown(self, image: Array, *steps_m: float) -> Array:
         """Dilated by each length in turn; a negative one erodes."""
-        import cv2
-
         for step in steps_m:
             square = np.ones((2 * round(abs(step) / self.cell) + 1,) * 2, np.uint8)
             image = (cv2.dilate if step > 0 else cv2.erode)(image, square)

@@ -57,16 +57,11 @@ def along_of(normal: Array) -> Array:
 
 
 def main_yaw(pieces: list[tuple[Array, Array]]) -> float:
-    """To a quarter turn, the direction of the largest piece (normal, points) and of all that are square to it."""
-    turns = np.array(
-        [
-            complex(*fit(points, normal)) ** 4 * len(points) * np.var(points @ along_of(normal))
-            for normal, points in pieces
-        ]
-        or [1]
-    )
-    largest = turns[np.argmax(np.abs(turns))]
-    return float(np.angle(turns[np.abs(np.angle(turns * largest.conjugate())) < 0.35].sum()) / 4)
+    """To a quarter turn, the direction that the greatest length of the pieces (normal, points) is square to."""
+    turns = np.array([complex(*fit(points, normal)) ** 4 for normal, points in pieces] or [1])
+    lengths = np.array([np.ptp(points @ along_of(normal)) for normal, points in pieces] or [1])
+    alike = np.abs(np.angle(turns[:, None] / turns)) < 0.35
+    return float(np.angle((turns * lengths**3)[alike[np.argmax(alike @ lengths)]].sum()) / 4)
 
 
 def squared(points: Array, normal: Array, yaw: float) -> Array:

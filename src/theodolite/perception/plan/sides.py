@@ -1,15 +1,16 @@
 """The sides of an outline: how much of each was seen, the walls that they make, and the doubt that they leave."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.poses import about_up
-from theodolite.perception.plan.faces import DOOR_M, Face
+from theodolite.perception.plan.faces import ABOVE_FURNITURE_M, DOOR_M, FURNITURE_LENGTH_M, Face
 from theodolite.perception.plan.outline import lies_on
 from theodolite.scene.doubt import TOP, Doubt
 from theodolite.scene.plan import Wall
@@ -17,6 +18,7 @@ from theodolite.scene.plan import Wall
 STEP_M = 0.9  # a side this short may be a step between two walls, and need not be seen
 LONGEST_UNSEEN_M = 3.0
 LEAST_WALLED = 0.6
+LOWEST_CEILING_M = 2.4
 RECESS = 0.25  # how deep a recess may hide in an unseen stretch, for each metre by which it is wider than a door
 
 
@@ -35,6 +37,10 @@ class Side:
     @property
     def along(self) -> Array:
         return (self.end - self.start) / self.length
+
+    @property
+    def inward(self) -> Array:
+        return self.along[::-1] * [-1, 1]
 
     @property
     def walled(self) -> float:
@@ -70,6 +76,17 @@ def sides_of(corners: Array, faces: Sequence[Face]) -> list[Side]:
     return sides
 
 
+def inner_sides(corners: Array, faces: Sequence[Face]) -> list[Side]:
+    """The faces within the outline that are too long or too tall to be furniture, such as a partition's."""
+    room = shapely.Polygon(corners).buffer(-0.15)
+    return [
+        Side(face.ends[0], face.ends[1], face.spans - face.spans[0, 0], face.top, face.doubt)
+        for face in faces
+        if face.length > (DOOR_M if face.top > ABOVE_FURNITURE_M else FURNITURE_LENGTH_M)
+        and room.contains(shapely.Point(face.ends.mean(axis=0)))
+    ]
+
+
 def walled_share(sides: Sequence[Side]) -> float:
     return sum(side.walled for side in sides) / sum(side.length for side in sides)
 
@@ -81,7 +98,13 @@ def close_room(sides: Sequence[Side]) -> bool:
 
 
 def area_doubt(sides: Sequence[Side]) -> float:
-    return math.hypot(*(math.hypot(side.length * side.doubt, side.recess_m * side.gaps.max()) for side in sides))
+    errors = [error for side in sides for error in (side.length * side.doubt, side.recess_m * side.gaps.max())]
+    # A side that stands a step before its neighbour, and was not seen up to the ceiling, may be a wardrobe's front.
+    for before, side, after in _with_neighbours(sides):
+        steps = [before.length * (before.along @ side.inward > 0.5), after.length * (after.along @ side.inward < -0.5)]
+        if side.top < LOWEST_CEILING_M:
+            errors.append(side.length * max(step if step < STEP_M else 0.0 for step in steps))
+    return math.hypot(*errors)
 
 
 def extent_doubt(sides: Sequence[Side], axis: int) -> float:
@@ -91,15 +114,15 @@ def extent_doubt(sides: Sequence[Side], axis: int) -> float:
     return math.hypot(*(math.hypot(side.doubt, side.recess_m) for side in extremes))
 
 
-def walls_of(sides: Sequence[Side], ceiling: tuple[float, float] | None) -> list[Wall]:
+def walls_of(sides: Sequence[Side], ceiling: tuple[float, float] | None, closed: bool = False) -> list[Wall]:
     """A wall runs into a corner if it was seen to near one. Else it stops where it was last seen, and is cut there."""
-    walls = []
-    for before, side, after in zip([sides[-1], *sides], sides, [*sides[1:], sides[0]], strict=False):
+    walls, own_gap, other_gap = [], *((DOOR_M + 0.2, LONGEST_UNSEEN_M) if closed else (0.5, DOOR_M))
+    for before, side, after in _with_neighbours(sides):
         if not side.is_wall:
             continue
         short, faces, cut = [0.0, 0.0], [0.0, 0.0], []
         for end, (gap, other) in enumerate(((float(side.gaps[0]), before), (float(side.gaps[-1]), after))):
-            if other.is_wall and gap < DOOR_M + 0.2 and other.gaps[end - 1] < LONGEST_UNSEEN_M:
+            if other is not side and other.is_wall and gap < own_gap and other.gaps[end - 1] < other_gap:
                 faces[end] = math.hypot(other.doubt, other.recess_m, 0.05 * gap)
             else:
                 short[end], faces[end] = gap, max(0.5, gap)
@@ -112,3 +135,7 @@ def walls_of(sides: Sequence[Side], ceiling: tuple[float, float] | None) -> list
         doubt = Doubt(side.doubt, (*faces, 0.0, 0.0, 0.0, height_doubt), (*cut, *[TOP] * (not ceiling)), facing_deg)
         walls.append(Wall(box, doubt))
     return walls
+
+
+def _with_neighbours(sides: Sequence[Side]) -> Iterator[tuple[Side, Side, Side]]:
+    return zip([sides[-1], *sides[:-1]], sides, [*sides[1:], sides[0]], strict=True)

@@ -8,26 +8,23 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
-from theodolite.geometry.polygons import area
 from theodolite.geometry.poses import UP, about_up, invert, levelled, rigid, transform
-from theodolite.perception.plan import sides as siding
+from theodolite.perception.plan.extent import find_extent
 from theodolite.perception.plan.faces import Face, find_faces
 from theodolite.perception.plan.footing import find_footing
 from theodolite.perception.plan.grid import Grid
-from theodolite.perception.plan.outline import find_outline
-from theodolite.perception.plan.sweep import fan, within_walls
+from theodolite.perception.plan.sides import inner_sides, walls_of
+from theodolite.perception.plan.sweep import fan
 from theodolite.perception.plan.terrain import HEAD_M
 from theodolite.perception.reconstruct.floor import levels
 from theodolite.perception.reconstruct.surfels import Surfels, surfels
 from theodolite.scene.frames import depth_frames, depth_map
-from theodolite.scene.plan import Outline, Plan
+from theodolite.scene.plan import Plan
 from theodolite.scene.state import Ground
 from theodolite.scene.store import Draft
 
 CELL_M = 0.05
 MOST_CELLS = 1e6
-MOST_LEFT_OUT_M2 = 0.6  # of swept floor beyond the outline of a closed room
-HIDDEN_NOTCH = 0.5  # the share of the floor that no ray passed over which may be no floor at all
 
 
 def survey(scene: Draft) -> Plan | None:
@@ -64,45 +61,20 @@ def _plan(
     fans = [fan(view) for view in maps]
     reached = np.vstack([*fans, *(face.ends for face in faces)])
     grid = Grid.round(reached, max(CELL_M, math.sqrt(np.prod(np.ptp(reached, axis=0)) / MOST_CELLS)), 0.6)
-    swept = grid.filled(within_walls(fans, faces))
-    core = grid.grown(swept, -0.1)
-    if not len(samples := grid.centres(core[::2, ::2]) * 2 - grid.origin):
+    if not (found := find_extent(fans, faces, grid, cloud)):
         return None
-    # The walls of a room that was only glimpsed through a door have no swept floor before them.
-    faces = [face for face in faces if swept[grid.index(np.linspace(*face.ends, 20) + 0.3 * face.normal)].mean() > 0.3]
-    corners = find_outline(faces, samples, 4 * grid.cell**2)
-    sides, inside = siding.sides_of(corners, faces), grid.filled([corners])
-    closed = siding.close_room(sides) and grid.area(core > inside) < MOST_LEFT_OUT_M2
-
-    whole, extent = area(corners), np.ptp(corners, axis=0)
-    if closed:
-        unswept = grid.area(grid.grown(inside, -0.1) > grid.grown(swept, 0.1))
-        size, doubt = whole, math.hypot(siding.area_doubt(sides), HIDDEN_NOTCH * unswept)
-        doubts = [siding.extent_doubt(sides, axis) for axis in (0, 1)]
-    else:
-        size = min(whole, grid.area(grid.grown(swept, -grid.cell) & inside))
-        doubt, doubts = whole, list(extent)
-    covered = grid.grown(grid.marked(cloud[cloud[:, 2] < HEAD_M, :2]), 0.1, -0.1)
-    order = np.argsort(-extent)
-    outline = Outline(
-        corners,
-        closed,
-        doubt,
-        tuple(float(extent[axis]) for axis in order),
-        tuple(float(doubts[axis]) for axis in order),
-        grid.area(covered & inside) / grid.area(inside),
-        siding.walled_share(sides),
-    )
+    outline, size, sides, inside = found
     ceiling = _ceiling(surface, inside[grid.index(surface.points)] > 0, ground)
     # Clockwise, from the one that the first camera looks at most nearly.
-    walls, ahead = siding.walls_of(sides, ceiling)[::-1], levelled(maps[0].world_from_camera[:3, :3])[:, 2]
+    walls, ahead = walls_of(sides, ceiling, outline.closed)[::-1], levelled(maps[0].world_from_camera[:3, :3])[:, 2]
     first = min(range(len(walls)), key=lambda i: walls[i].box.axes[:, 1] @ ahead, default=0)
+    inner = [wall for side in inner_sides(outline.corners, faces) for wall in walls_of([side], ceiling)]
     height = ceiling[0] if ceiling else float(np.percentile(cloud[:, 2], 99))
     return Plan(
         np.append(grid.centres(inside).mean(axis=0), height / 2),
-        0.03 + math.hypot(*doubts) / 2 if closed else 0.25 * math.hypot(*extent),
+        0.03 + math.hypot(*outline.sides_doubt_m) / (2 if outline.closed else 3),
         size,
-        (*walls[first:], *walls[:first]),
+        (*walls[first:], *walls[:first], *inner),
         outline,
         *(ceiling or (None, 0.0)),
         find_footing(cloud, maps, grid, grid.filled([points[1:] for points in fans]), sides, scene.blobs),

@@ -1,6 +1,7 @@
 """The floor that the cameras' rays passed over."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,7 +38,14 @@ def within_walls(fans: Sequence[Array], faces: Sequence[Face]) -> list[Array]:
         where = eyes @ face.along + crossing * ((ends - eyes) @ face.along)
         stopped = (before > 0) & (beyond < 0) & (where >= start) & (where <= stop)
         share = np.where(stopped, np.minimum(share, crossing), share)
-    return list(eyes + share[..., None] * (ends - eyes))
+    return list(np.hstack([eyes, eyes + share[..., None] * (ends - eyes)]))
+
+
+def before_lines(fans: Sequence[Array], faces: Sequence[Face]) -> list[Array]:
+    """The fans as if each wall that no camera got behind went on for ever: past its end may be another room."""
+    eyes = np.array(fans)[:, 0]
+    outer = [face for face in faces if face.length > DOOR_M and (eyes @ face.normal > face.offset).all()]
+    return within_walls(fans, [replace(face, spans=np.array([[-1e4, 1e4]])) for face in outer])
 
 
 def _to_corners(face: Face, faces: Sequence[Face]) -> tuple[float, float]:
