@@ -20,13 +20,15 @@ def write_scan(
     *,
     width: int = 640,
     noise: float = 0.0,
+    scale: float = 1.0,
     seed: int = 0,
     capture_from_world: Array | None = None,
 ) -> list[View]:
     """Writes one frame for each of the room's cameras and returns the views free of noise.
 
-    `noise` scales the errors in depth and pose, with 1 for a Kinect. `capture_from_world` moves the written poses
-    into another world, such as one that is not level.
+    `noise` scales the errors in depth and pose, with 1 for a Kinect. `scale` multiplies every length, as a
+    badly calibrated sensor does. `capture_from_world` moves the written poses into another world, such as
+    one that is not level.
     """
     if noise < 0:
         raise ValueError(f"Noise must be 0 or more, not {noise}.")
@@ -37,9 +39,10 @@ def write_scan(
     views = []
     for number, world_from_camera in enumerate(room.cameras):
         view = render(room, world_from_camera, camera)
-        millimetres = np.rint(noisy_depth(view.depth, camera, noise, rng) * 1000)
+        millimetres = np.rint(noisy_depth(view.depth, camera, noise, rng) * scale * 1000)
         millimetres[millimetres >= 65535] = 0
         pose = noisy_pose(world_from_camera, noise, rng)
+        pose[:3, 3] *= scale
         name = f"frame-{number:06d}"
         Image.fromarray(view.colour).save(folder / f"{name}.color.png", compress_level=1)
         Image.fromarray(millimetres.astype(np.uint16)).save(folder / f"{name}.depth.png", compress_level=1)

@@ -8,19 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.geometry.boxes import Box, upright_box
-from theodolite.geometry.clouds import weighted_median
-from theodolite.geometry.depthmap import depth_noise
+from theodolite.geometry.boxes import Box
+from theodolite.geometry.depthmap import DepthMap
+from theodolite.perception.objects.backing import backing
+from theodolite.perception.objects.faces import Face, box_of, near_face, seen_faces
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import agreed, pooled
-from theodolite.perception.objects.margins import margin, near_face, outward
+from theodolite.perception.objects.margins import margin
 from theodolite.perception.objects.patches import Patch
-from theodolite.perception.objects.standing import floor_doubt
-from theodolite.perception.objects.tops import flat_top
+from theodolite.perception.objects.standing import TOUCHING_M, floor_doubt
+from theodolite.perception.objects.tops import FlatTop, flat_top
+from theodolite.perception.segment import vocabulary
 from theodolite.scene.doubt import BOTTOM, TOP, Doubt
 
-STORED_POINTS = 2500
+FITTED_POINTS, STORED_POINTS = 12_000, 2500
 MOST_WITNESSES = 12
+FLUSH_M = 0.04
 
 
 class Extent(NamedTuple):
@@ -30,76 +33,83 @@ class Extent(NamedTuple):
     frames: tuple[int, ...]
 
 
-def measure(frames: Frames, patches: Sequence[Patch], label: str) -> Extent:
-    patches = agreed(patches)
-    top = flat_top(patches, pooled(patches, 12_000), label)
+def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
+    patches = agreed(views)
+    if top := flat_top(patches, pooled(patches, FITTED_POINTS), label):
+        views, patches = _below(views, top), _below(patches, top)
+    points = pooled(patches, FITTED_POINTS)
+    faces, shown = seen_faces(patches, points), frames.showing(points)
+    unmasked = sorted({*shown} - {patch.frame for patch in patches})
+    witnesses = [frames[number] for number in unmasked[:: 1 + len(unmasked) // MOST_WITNESSES]]
+    seen, disputed = box_of(faces), pooled(views, FITTED_POINTS)
+    for face in faces:
+        face.unseen, face.cut = margin(face.nearest, face.outward, patches, witnesses)
+        # What was outvoted may have been right.
+        face.unseen = max(face.unseen, np.percentile(disputed @ face.outward, 98.5) - face.reach - face.blur)
     if top:
-        own = (replace(p, points=p.points[p.points[:, 2] < top.height + 0.015 + 3 * top.spread]) for p in patches)
-        patches = [patch for patch in own if len(patch.points)]
-    points = pooled(patches, 12_000)
-    rough = upright_box(points)
-    starts = [near_face(points, rough, face) for face in range(6)]
-    reach, blur = np.transpose([_face(patches, starts[face], outward(rough, face)) for face in range(6)])
-    if top:
-        reach[TOP], blur[TOP] = top.height, 0.004 + top.spread
+        faces[TOP].settle(top.height, 0.004 + top.spread)
 
-    shown = showing(frames, points)
-    unmasked = [number for number in shown if all(patch.frame != number for patch in patches)]
-    others = [frames[number] for number in unmasked[:: 1 + len(unmasked) // MOST_WITNESSES]]
-    margins = [margin(starts[face], outward(rough, face), patches, others) for face in range(6)]
-    # Things are seldom much deeper than they are long, so that bounds what can be hidden.
-    unseen = np.minimum([found.open_m for found in margins], 0.8 * rough.size.max())
-    cut = {face for face, found in enumerate(margins) if found.cut}
-    if top:
-        unseen[TOP], cut = 0, cut - {TOP}
-    if frames.has_floor:
-        unseen[BOTTOM] = min(unseen[BOTTOM], max(0.0, -reach[BOTTOM]))
-        if (guessed := floor_doubt(frames, _box(rough.axes, reach), label, top)) is not None:
-            if not top and -reach[BOTTOM] > 0.4 * reach[TOP]:
-                unseen[:4] = np.maximum(unseen[:4], _unseen_below(_box(rough.axes, reach), patches, frames, unmasked))
-            reach[BOTTOM], blur[BOTTOM], unseen[BOTTOM], cut = 0, 0.004, guessed, cut - {BOTTOM}
+    cloud = frames.cloud_round(seen.between(min(0, seen.bottom), seen.top))
+    stands = _settle_bottom(faces, cloud, label, top, frames.has_floor)
+    if stands and (hidden := _unseen_part(seen, points, top)) is not None:
+        _doubt_sides(faces, hidden, *(([], [p.view for p in patches] + witnesses) if top else (patches, witnesses)))
+    box = box_of(faces)
+    _bound_unseen(faces, box, cloud, label)
 
-    box = _box(rough.axes, reach)
     position = min(patch.slack_m for patch in patches) * (0.45 + 0.35 / len(patches))
-    doubt = Doubt(position, tuple(np.hypot(blur, 0.8 * unseen).tolist()), tuple(sorted(cut)))
+    cut = tuple(number for number, face in enumerate(faces) if face.cut)
+    doubt = Doubt(position, tuple(math.hypot(face.blur, face.unseen) for face in faces), cut)
     stored = box.clamp(pooled(patches, STORED_POINTS)).astype(np.float32)
     return Extent(box, stored, doubt, tuple(sorted({*shown, *(patch.frame for patch in patches)})))
 
 
-def showing(frames: Frames, points: Array) -> list[int]:
-    """The frames in which enough of these points can be seen for the thing to be recognised."""
-    few = points[:: 1 + len(points) // 400]
-    return [number for number in frames.numbers if frames[number].sight(few).visible.mean() >= 0.08]
+def _below(patches: Sequence[Patch], top: FlatTop) -> list[Patch]:
+    own = (replace(patch, points=patch.points[patch.points[:, 2] < top.height + top.thickness]) for patch in patches)
+    return [patch for patch in own if len(patch.points)]
 
 
-def _face(patches: Sequence[Patch], start: Array, direction: Array) -> tuple[float, float]:
-    """How far the object reaches in a direction, and the 90% bound on that.
+def _settle_bottom(faces: Sequence[Face], cloud: Array, label: str, top: FlatTop | None, has_floor: bool) -> bool:
+    """Puts the bottom on what the object rests on, and says whether that is the floor."""
+    seen, bottom = box_of(faces), faces[BOTTOM]
+    on_floor = has_floor and seen.bottom < TOUCHING_M
+    if not on_floor and not vocabulary.has_board(label):
+        drop = backing(cloud, seen, BOTTOM, min(TOUCHING_M, 0.03 + seen.height))
+        if drop is not None:
+            bottom.settle(max(bottom.reach + drop, 0.002 - faces[TOP].reach), 0.008, 0.3 * abs(drop))
+            return False
+    if has_floor and (guessed := floor_doubt(seen, label, top)) is not None:
+        bottom.settle(0.0, 0.004, guessed)
+        return True
+    bottom.unseen = min(bottom.unseen, seen.bottom) if has_floor else bottom.unseen
+    return False
 
-    Pose errors smear the pooled points outward, so each view that sees this end measures it for itself.
+
+def _unseen_part(seen: Box, points: Array, top: FlatTop | None) -> Array | None:
+    """Points from which more of a standing thing may lead: its board, or its base if that was hidden.
+
+    A mask often stops short on a cluttered board, and a chair behind a table shows only its back.
     """
-    pooled_reach = float(np.percentile(start @ direction, 90))
-    reaches = np.array([np.percentile(patch.points @ direction, 99.5) for patch in patches])
-    weights = np.array([patch.weight * patch.view.sight(start).visible.mean() for patch in patches])
-    weights = (weights + 1e-6) * (reaches >= min(reaches.max(), pooled_reach) - 2 * _slacks(patches))
-    reach = weighted_median(reaches, weights)
-    best = patches[int(np.argmax(weights))]
-    scatter = math.sqrt(np.average((reaches - reach) ** 2, weights=weights))
-    return reach, math.hypot(0.003 + 2 * best.range_m / best.view.camera.fx, depth_noise(best.range_m), scatter)
+    if top:
+        return points[points[:, 2] > top.height - top.thickness]
+    if seen.bottom > 0.4 * seen.top:
+        base = seen.between(0.3 * seen.bottom, 0.9 * seen.bottom)
+        return np.vstack([base.corners(), base.edges().mean(axis=1)])
+    return None
 
 
-def _slacks(patches: Sequence[Patch]) -> Array:
-    return np.array([patch.slack_m for patch in patches])
+def _doubt_sides(faces: Sequence[Face], part: Array, masked: Sequence[Patch], unmasked: Sequence[DepthMap]) -> None:
+    box = box_of(faces)
+    for number, face in enumerate(faces[:BOTTOM]):
+        start = near_face(part, box, number)
+        found, inset = margin(start, face.outward, masked, unmasked), face.reach - np.median(start @ face.outward)
+        face.unseen = max(face.unseen, found.open_m - inset)
 
 
-def _box(axes: Array, reach: Array) -> Box:
-    low, high = -reach[::2], reach[1::2]
-    return Box(axes @ (low + high) / 2, np.maximum(high - low, 0.002), axes)
-
-
-def _unseen_below(seen: Box, patches: Sequence[Patch], frames: Frames, unmasked: Sequence[int]) -> list[float]:
-    """For the four sides of a thing whose lower part was not seen, such as a chair behind a table."""
-    hidden = seen.between(0.3 * seen.bottom, 0.9 * seen.bottom)
-    inside = np.vstack([hidden.corners(), hidden.edges().mean(axis=1)])
-    others = [frames[number] for number in unmasked[:MOST_WITNESSES]]
-    found = (margin(near_face(inside, hidden, face), outward(hidden, face), patches, others) for face in range(4))
-    return [min(side.open_m, 0.8 * seen.size[:2].max()) for side in found]
+def _bound_unseen(faces: Sequence[Face], box: Box, cloud: Array, label: str) -> None:
+    """Things end at the wall behind them, and are seldom much deeper than they are long."""
+    for number, face in enumerate(faces):
+        face.unseen = 0.8 * min(face.unseen, 0.8 * box.size.max())
+        behind = backing(cloud, box, number, face.unseen) if face.unseen > face.blur else None
+        # What is flush with its surroundings may be built into them.
+        if behind is not None and (behind + box.size[number // 2] > FLUSH_M or vocabulary.is_flat(label)):
+            face.unseen, face.cut = max(behind, 0.0), False

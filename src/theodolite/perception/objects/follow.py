@@ -9,9 +9,9 @@ from theodolite.geometry import Array
 from theodolite.geometry.boxes import upright_box
 from theodolite.geometry.depthmap import depth_noise
 from theodolite.geometry.poses import unit
+from theodolite.perception.objects.faces import near_face, outward
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import agreed, pooled, share_claimed
-from theodolite.perception.objects.margins import near_face, outward
 from theodolite.perception.objects.patches import Patch, grown, lift
 from theodolite.perception.segment.models import Cue, Guess
 

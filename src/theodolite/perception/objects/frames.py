@@ -5,6 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from theodolite.geometry import Array
+from theodolite.geometry.boxes import Box
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.perception.segment import models
 from theodolite.perception.segment.models import Cue, Detection, Guess, Picture
@@ -18,6 +20,7 @@ class Frames:
         self.progress = progress
         self.numbers = depth_frames(scene)
         self._maps: dict[int, DepthMap] = {}
+        self._detections: dict[int, list[Detection]] = {}
 
     def __getitem__(self, number: int) -> DepthMap:
         if number not in self._maps:
@@ -29,9 +32,21 @@ class Frames:
         ground = self.scene.state.ground
         return ground is not None and ground.floor != "unknown"
 
+    def showing(self, points: Array) -> list[int]:
+        """The frames in which enough of a thing's points can be seen for it to be recognised."""
+        few = points[:: 1 + len(points) // 400]
+        return [number for number in self.numbers if self[number].sight(few).visible.mean() >= 0.08]
+
+    def cloud_round(self, box: Box) -> Array:
+        """The scene's points that lie out from one of the box's faces, or nearly so."""
+        cloud = self.scene.blobs.array(self.scene.state.cloud or "")["xyz"]
+        return cloud[(np.abs(box.local(cloud)) > box.size / 2 + 0.2).sum(axis=1) <= 1]
+
     def detect(self, number: int) -> list[Detection]:
-        self.progress(f"Looking at f{number}")
-        return self._models.detector.detect(self._picture(number))
+        if number not in self._detections:
+            self.progress(f"Looking at f{number}")
+            self._detections[number] = self._models.detector.detect(self._picture(number))
+        return self._detections[number]
 
     def mask(self, number: int, cue: Cue) -> list[Guess]:
         self.progress(f"Masking in f{number}")

@@ -1,15 +1,17 @@
 """Every object of some of the detector's classes, each once."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from theodolite.perception.objects.associate import Group, grouped
-from theodolite.perception.objects.extent import showing
 from theodolite.perception.objects.follow import follow
 from theodolite.perception.objects.frames import Frames
-from theodolite.perception.objects.fuse import pooled
+from theodolite.perception.objects.fuse import pooled, share_claimed
 from theodolite.perception.objects.patches import Patch, lift
-from theodolite.perception.objects.pointing import meant_mask
+from theodolite.perception.objects.pointing import box_overlap, meant_mask
 from theodolite.perception.segment.models import Cue
 
 LEAST_SCORE = 0.6
@@ -21,19 +23,24 @@ DUPLICATE_SHARE = 0.6  # of the smaller of two masks in one frame
 class Sightings:
     """What the detector reported of one class."""
 
+    kind: str
     looked: Sequence[int]
     scores: dict[Patch, float] = field(default_factory=dict)
     depthless: list[int] = field(default_factory=list)  # frames with a sure detection that could not be measured
 
+    def evidence(self, group: Group) -> float:
+        """About 1 for each sure detection, and little for a doubtful one."""
+        return sum(self.scores.get(patch, 0.0) ** 4 for patch in group)
+
 
 def sight(frames: Frames, wanted: Mapping[str, Sequence[int]]) -> dict[str, Sightings]:
     """Looks for each class in its frames, a frame at a time, so that none is encoded twice."""
-    found = {kind: Sightings(numbers) for kind, numbers in wanted.items()}
+    found = {kind: Sightings(kind, numbers) for kind, numbers in wanted.items()}
     for number in sorted({number for numbers in wanted.values() for number in numbers}):
         for detection in sorted(frames.detect(number), key=lambda detection: -detection.score):
             if detection.score < LEAST_SCORE or number not in wanted.get(detection.kind, ()):
                 continue
-            sightings, mask = found[detection.kind], meant_mask(frames, number, Cue(detection.box))
+            sightings, mask = found[detection.kind], meant_mask(frames, number, Cue(detection.box), detection.kind)
             earlier = (patch.mask for patch in sightings.scores if patch.frame == number)
             if any((mask & other).sum() > DUPLICATE_SHARE * min(mask.sum(), other.sum()) for other in earlier):
                 continue
@@ -48,21 +55,37 @@ def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> lis
     """The known groups, perhaps grown or joined, and the new ones that the frames bear out."""
     if not sightings.scores:
         return list(known)
-    found = []
-    for group in grouped([*known, *([patch] for patch in sightings.scores)]):
-        if any(patch not in sightings.scores for patch in group):
-            found.append(group)
-        elif _is_borne_out(frames, group, sightings):
-            found.append(follow(frames, group, frames.scene.state.key_frames) if len(group) < 3 else group)
-    return found
+    groups = grouped([*known, *([patch] for patch in sightings.scores)])
+    old = [group for group in groups if any(patch not in sightings.scores for patch in group)]
+    new = [group for group in groups if group not in old and _is_borne_out(frames, group, sightings)]
+    new = [follow(frames, group, frames.scene.state.key_frames) if len(group) < 3 else group for group in new]
+    kept: list[Group] = []
+    for group in sorted(new, key=lambda group: -sightings.evidence(group)):
+        # Following can show that it is a part of another, which the detector boxed apart.
+        if all(share_claimed(pooled(group, 400), other)[0] < 0.7 for other in old + kept):
+            kept.append(group)
+    return old + [group for group in new if group in kept and not _is_other_kind(frames, group, sightings)]
 
 
 def _is_borne_out(frames: Frames, group: Group, sightings: Sightings) -> bool:
     """A detection that the other frames of the same place do not repeat is a mistake."""
-    scores = [sightings.scores[patch] for patch in group]
     points = pooled(group, 400)
-    shown = set(showing(frames, points)) & set(sightings.looked) - {patch.frame for patch in group}
+    shown = set(frames.showing(points)) & set(sightings.looked) - {patch.frame for patch in group}
     # A frame counts against it by how much of it that frame shows.
     missed = sum(min(1.0, 2 * frames[number].sight(points).visible.mean()) ** 2 for number in shown)
-    found = sum(score**4 for score in scores)
-    return (max(scores) >= SURE_SCORE or len(scores) >= 3) and found >= 0.25 * (found + missed)
+    found, best = sightings.evidence(group), max(sightings.scores[patch] for patch in group)
+    return (best >= SURE_SCORE or len(group) >= 3) and found >= 0.25 * (found + missed)
+
+
+def _is_other_kind(frames: Frames, group: Group, sightings: Sightings) -> bool:
+    """Whether the detector more often calls the same thing something else: the end of a sofa looks like a chair."""
+    points, evidence = pooled(group, 1000), defaultdict[str, float](float)
+    for number in set(frames.showing(points)) & set(sightings.looked):
+        sight, size = frames[number].sight(points), frames[number].depth.shape[::-1]
+        pixels = np.column_stack([sight.columns, sight.rows])[sight.visible]
+        box = (np.percentile(pixels, [1, 99], axis=0) / size).ravel() if len(pixels) else np.zeros(4)
+        alike = (found for found in frames.detect(number) if box_overlap(box, np.array(found.box)) > 0.5)
+        for kind, score in {found.kind: found.score for found in sorted(alike)}.items():
+            evidence[kind] += score**4
+    own = max(evidence[sightings.kind], sightings.evidence(group))
+    return max(evidence.values()) > own

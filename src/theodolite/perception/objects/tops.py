@@ -20,6 +20,11 @@ class FlatTop(NamedTuple):
     spread: float  # between the views and across the surface
     area_m2: float
 
+    @property
+    def thickness(self) -> float:
+        """How far above the height the surface's own points go."""
+        return 0.012 + 3 * self.spread
+
 
 def flat_top(patches: Sequence[Patch], points: Array, label: str) -> FlatTop | None:
     """The level surface that is the object's top, if it has one."""
@@ -33,12 +38,13 @@ def flat_top(patches: Sequence[Patch], points: Array, label: str) -> FlatTop | N
         return None
     height = weighted_median(np.array([np.median(slab) for slab, _ in seen]), np.array([w for _, w in seen]))
     spread = float(np.median(np.abs(np.concatenate([slab for slab, _ in seen]) - height)))
-    above = points[points[:, 2] > height + 0.012 + 3 * spread]
+    top = FlatTop(height, spread, area)
+    above = points[points[:, 2] > height + (top.thickness if area >= BOARD_M2 else 0.01)]
     if len(above) > 0.01 * len(points):
         on_board = points[np.abs(points[:, 2] - height) < SLAB_M]
         if area < BOARD_M2 or (not vocabulary.has_board(label) and _is_back(above, on_board, height, area)):
             return None
-    return FlatTop(height, spread, area)
+    return top
 
 
 def _highest_board(points: Array) -> tuple[float, float] | None:

@@ -57,14 +57,17 @@ _SAME = {word: kind for kind, words in _SYNONYMS.items() for word in words.split
 _BROADER = {word: kind for kind, words in _NARROWER.items() for word in words.split(", ")}
 
 # The last words of labels, for things that always stand on the floor and for things that never do.
-_STANDING = re.compile(r"\b(armchair|bed|bench|chair|couch|desk|dresser|fridge|refrigerator|settee|sofa|stool|table)$")
+_STANDING = re.compile(
+    r"\b(armchair|bed|bench|chair|couch|desk|dresser|fridge|refrigerator|settee|sideboard|sofa|stool|table|wardrobe)$"
+)
 _RAISED = re.compile(
     r"\b(blind|book|bottle|bowl|ceiling|clock|cup|keyboard|laptop|light|microwave|mirror|monitor|mouse|mug|painting|"
     r"phone|picture|pillow|plate|poster|screen|sink|stove|switch|telephone|television|tv|whiteboard|window)$"
 )
 
-# The same, for things whose top is a board that others stand on, and for things that rise above their level part.
+# The same, for things whose top is a board, that lie flat on walls, and that rise above their level part.
 _BOARDS = re.compile(r"\b(counter|countertop|desk|island|nightstand|sideboard|table|worktop)$")
+_FLAT = re.compile(r"\b(clock|door|mirror|painting|picture|poster|screen|switch|television|tv|whiteboard|window)$")
 _SEATS = re.compile(r"\b(armchair|bed|chair|couch|loveseat|settee|sofa|toilet)$")
 
 _SINGULARS = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
@@ -114,6 +117,10 @@ def is_raised(label: str) -> bool:
 
 def has_board(label: str) -> bool:
     return bool(_BOARDS.search(_head(label)))
+
+
+def is_flat(label: str) -> bool:
+    return bool(_FLAT.search(_head(label)))
 
 
 def is_seat(label: str) -> bool:

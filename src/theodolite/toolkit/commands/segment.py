@@ -47,12 +47,12 @@ def search_for(session: Session, text: str) -> None:
 
 def pointed_at(session: Session, name: str, box: Spot | None, points: Sequence[Spot]) -> Instance:
     frames = Frames(session.scene, session.progress)
-    return _followed(frames, _blank(name, box), _pointed_patches(frames, box, points))
+    return _followed(frames, _blank(name, box), _pointed_patches(frames, name, box, points))
 
 
 def _by_pointing(session: Session, name: str, box: Spot | None, points: list[Spot]) -> Reading:
     scene, frames = session.scene, Frames(session.scene, session.progress)
-    old, patches = scene.state.find(name), _pointed_patches(frames, box, points)
+    old, patches = scene.state.find(name), _pointed_patches(frames, name, box, points)
     new = _followed(frames, _blank(name, box), patches)
     told = ""
     if old and max(overlaps(scene, old, new)) > 0.2:
@@ -67,7 +67,7 @@ def _by_pointing(session: Session, name: str, box: Spot | None, points: list[Spo
     return Reading(conclusion, [_row(new)], details=[masks])
 
 
-def _pointed_patches(frames: Frames, box: Spot | None, points: Sequence[Spot]) -> list[Patch]:
+def _pointed_patches(frames: Frames, name: str, box: Spot | None, points: Sequence[Spot]) -> list[Patch]:
     patches = []
     for number in dict.fromkeys(spot.frame for spot in filter(None, [box, *points])):
         frame = frame_at(frames.scene, number)
@@ -77,7 +77,7 @@ def _pointed_patches(frames: Frames, box: Spot | None, points: Sequence[Spot]) -
             if spot.frame == number
         }
         cue = Cue(shares.pop(box, None) if box else None, tuple(shares.values()))
-        if not (patch := lift(frames, number, meant_mask(frames, number, cue), pointed=True)):
+        if not (patch := lift(frames, number, meant_mask(frames, number, cue, name), pointed=True)):
             message = (
                 f"The sensor gave no depth on that object in f{number}: it is too dark, shiny, small, near or far."
             )
