@@ -9,11 +9,21 @@ from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.polygons import hull
 from theodolite.perception.plan.grid import Grid
-from theodolite.perception.plan.terrain import Terrain
+from theodolite.perception.plan.terrain import REACH_OVER_M, Terrain
 
-REACH_M, REACH_ACROSS_M = 0.6, 0.9  # beyond the walker's own edge: to things on the floor, and to those on furniture
+REACH_M, REACH_ACROSS_M = 0.6, 0.9  # beyond the walker's own edge: to low things, and across furniture to high ones
 SLACK_M = 0.25  # how much farther off than the nearest a spot may be
 RAISED_M = 0.3
+OWN_M = 0.3  # this near to a thing, the cloud may be its own or that of the wall that it hangs on
+
+
+@dataclass(frozen=True, eq=False)
+class End:
+    """The start or the goal of a walk, in the world."""
+
+    box: Box
+    aim: Array  # the point of it to head for
+    seen_from: Array  # (n, 3): places on its open side, if any are known
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +45,17 @@ class Approach:
         return float(shapely.multipoints(self.footprint).convex_hull.distance(shapely.Point(point)))
 
 
-def approach(terrain: Terrain, box: Box, spots: Array, room: Array, radius: float) -> Approach:
+def approach(terrain: Terrain, end: End, spots: Array, room: Array, radius: float) -> Approach:
     """`spots` (n, 2) are the search's nodes, and `room` is the clearance at each."""
-    centre, footprint, flat = terrain.own(box.centre), hull(terrain.own(box.corners())), terrain.corners[..., :2]
+    box = end.box
+    centre, footprint, flat = terrain.own(end.aim), hull(terrain.own(box.corners())), terrain.corners[..., :2]
     low, high = flat.min(axis=1), flat.max(axis=1)
     hosts = np.flatnonzero(((low <= centre) & (centre <= high)).all(axis=1))
     shapes = shapely.convex_hull(shapely.linestrings(flat[hosts]))
     holds = shapely.intersects_xy(shapes, *centre)
     if holds.any() and not box.size.any():
         footprint = hull(flat[hosts[holds][np.argmax(shapely.area(shapes[holds]))]])
-    reach = REACH_ACROSS_M if box.bottom > RAISED_M else REACH_M
+    reach = REACH_ACROSS_M if box.bottom > RAISED_M or box.top > REACH_OVER_M else REACH_M
     window = Grid.round(footprint, 0.03 + 0.002 * float(np.ptp(footprint)), radius + reach + 0.1)
     first, last = window.origin, window.origin + window.cell * np.array(window.shape[::-1])
 
@@ -60,12 +71,15 @@ def approach(terrain: Terrain, box: Box, spots: Array, room: Array, radius: floa
     # One reaches across what the thing stands on and what is lower than it, but through nothing else.
     bars = (terrain.corners[..., 2].max(axis=1) > box.bottom + 0.2) & ((high > first) & (low < last)).all(axis=1)
     bars[hosts[holds]] = False
-    barred = window.covered(flat[bars]) | window.marked(terrain.points[terrain.points[:, 2] > 0, :2])
-    barred = window.grown(barred, window.cell)
-    # The last of the way is not looked at, since the thing's own points and the wall behind it are there.
-    steps = np.linspace(0, 1, 14) * np.maximum(gaps - 0.1, 0)[:, None] / np.maximum(gaps, 1e-9)[:, None]
-    samples = (x[nodes] + 1j * y[nodes])[:, None] - steps * rays[:, None]
-    clear = ~barred[window.index(samples[..., None].view(float))].any(axis=1)
+    rims = x[nodes] + 1j * y[nodes] - rays
+    lengths = np.linspace(np.minimum(gaps, 0.1), gaps, 14, axis=1)
+    samples = rims[:, None] + lengths * (rays / np.maximum(gaps, 1e-9))[:, None]
+    obstacles = window.covered(flat[bars]), window.marked(terrain.points[terrain.points[:, 2] > 0, :2])
+    cells = window.index(samples[..., None].view(float))
+    boxed, tall = (window.grown(image, window.cell)[cells] > 0 for image in obstacles)
+    viewers = terrain.own(end.seen_from[:: 1 + len(end.seen_from) // 8]) @ [1, 1j]
+    open_side = (((viewers - rims[:, None]) * rays[:, None].conj()).real >= 0).any(axis=1) | (not len(viewers))
+    clear = ~(boxed | (tall & (lengths > OWN_M * open_side[:, None]))).any(axis=1)
     return Approach(centre, footprint, nodes[clear], gaps[clear], reach)
 
 

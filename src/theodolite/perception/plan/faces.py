@@ -85,7 +85,7 @@ def _runs(values: Array, gap: float) -> list[Array]:
 
 
 def _never_seen_past(pieces: list[tuple[Array, Array]], maps: Sequence[DepthMap]) -> list[bool]:
-    """For each piece (normal, points): whether enough of it is tall, with no frame seeing past just above or below it."""
+    """For each piece (normal, points): whether enough of it is tall, with no frame seeing over or under it."""
     probes, owners = [np.zeros((0, 6, 3))], []
     for number, (normal, points) in enumerate(pieces):
         along = points[:, :2] @ along_of(normal)

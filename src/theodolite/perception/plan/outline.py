@@ -3,7 +3,7 @@
 Floor that was swept wants to be inside, the back of a wall outside, and the outline to run along what was seen.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
@@ -15,6 +15,7 @@ from theodolite.perception.plan.faces import Face
 # Costs, in metres of outline that no wall bears out.
 SWEPT_M2, ANY_M2, WALL_SIDE, WALL_LINE = 6.0, 0.03, 0.7, 0.7
 THICKEST_WALL_M = 0.4
+STEP_M = 0.9  # a side this short may be a step between two walls, and need not be seen
 
 
 def find_outline(faces: Sequence[Face], swept: Array, area_each: float) -> Array:
@@ -22,7 +23,7 @@ def find_outline(faces: Sequence[Face], swept: Array, area_each: float) -> Array
     known = np.vstack([swept - 0.1, swept + 0.1, *(face.ends for face in faces)])
     frame = shapely.box(*known.min(axis=0) - 0.01, *known.max(axis=0) + 0.01)
     lines = {(*face.normal, face.offset): shapely.LineString(face.at(np.array([-1e4, 1e4]))) for face in faces}
-    cuts = shapely.intersection(list(lines.values()), frame.buffer(0.1, join_style="mitre"))
+    cuts = shapely.intersection([*lines.values(), *_steps(faces)], frame.buffer(0.1, join_style="mitre"))
     edges = shapely.get_parts(shapely.union_all([frame.exterior, *cuts]))
     cells = shapely.get_parts(shapely.polygonize(edges))
     inside = _cheapest(cells, edges, faces, swept, area_each)
@@ -40,6 +41,17 @@ def lies_on(face: Face, starts: Array, ends: Array) -> Array:
     """Whether each edge runs along the face's line with the face's front on its left."""
     near = np.maximum(np.abs(starts @ face.normal - face.offset), np.abs(ends @ face.normal - face.offset)) < 0.005
     return near & ((ends - starts) @ face.along > 0)
+
+
+def _steps(faces: Sequence[Face]) -> Iterator[shapely.LineString]:
+    """Cuts back from the ends of a face to one just behind it, since the sides of a pier are seldom seen well."""
+    for face in faces:
+        for end in face.ends:
+            if any(
+                other.normal @ face.normal > 0.95 and 0.1 < end @ other.normal - other.offset < STEP_M
+                for other in faces
+            ):
+                yield shapely.LineString([end + 0.01 * face.normal, end - (STEP_M + 0.1) * face.normal])
 
 
 def _cheapest(cells: Array, edges: Array, faces: Sequence[Face], swept: Array, area_each: float) -> Array:

@@ -11,11 +11,10 @@ from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.poses import about_up
 from theodolite.perception.plan.faces import ABOVE_FURNITURE_M, DOOR_M, FURNITURE_LENGTH_M, Face
-from theodolite.perception.plan.outline import lies_on
+from theodolite.perception.plan.outline import STEP_M, lies_on
 from theodolite.scene.doubt import TOP, Doubt
 from theodolite.scene.plan import Wall
 
-STEP_M = 0.9  # a side this short may be a step between two walls, and need not be seen
 LONGEST_UNSEEN_M = 3.0
 LEAST_WALLED = 0.6
 LOWEST_CEILING_M = 2.4

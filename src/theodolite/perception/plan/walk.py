@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.geometry.boxes import Box
 from theodolite.perception.plan import search
-from theodolite.perception.plan.approach import approach
+from theodolite.perception.plan.approach import End, approach
 from theodolite.perception.plan.terrain import BLOCK, Terrain, lay_out
 from theodolite.scene.store import Draft
 
@@ -27,10 +26,10 @@ class Blocked:
     no_room_at: int | None  # 0 for the start and 1 for the goal, if the walker cannot even stand there
 
 
-def plan_walk(scene: Draft, start: Box, goal: Box, width: float) -> Walk | Blocked:
-    terrain = lay_out(scene, start, goal, radius := width / 2)
+def plan_walk(scene: Draft, start: End, goal: End, width: float) -> Walk | Blocked:
+    terrain = lay_out(scene, start.box, goal.box, radius := width / 2)
     nodes = search.nodes_of(terrain)
-    first, last = ends = [approach(terrain, box, nodes.spots, nodes.room, radius) for box in (start, goal)]
+    first, last = ends = [approach(terrain, end, nodes.spots, nodes.room, radius) for end in (start, goal)]
     zones = [nodes.spots[end.choices(nodes.room, radius)[0]] for end in ends]
     path = _Legs(terrain, radius, 0.0, np.array([first.centre, last.centre])).between(first.centre, last.centre, *zones)
     if path is None:

@@ -1,6 +1,7 @@
 """`route`: the turns and legs of a walk, through waypoints or planned round obstacles."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -8,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
-from theodolite.geometry import bearings
-from theodolite.geometry.poses import levelled, unit
+from theodolite.geometry import Array, bearings
+from theodolite.geometry.poses import levelled
 from theodolite.scene.state import Instance
 from theodolite.toolkit import measuring, names, places, ways
 from theodolite.toolkit.numbers import Measure
@@ -19,11 +20,12 @@ from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import capital
 
 if TYPE_CHECKING:
-    from theodolite.perception.plan.walk import Blocked
+    from theodolite.perception.plan.walk import Blocked, Walk
 
 USUAL_WIDTH_M, LEAST_WIDTH_M, MOST_WIDTH_M = 0.5, 0.1, 10.0
 STRAIGHT_DEG, BACK_DEG = 22.5, 135.0
 CLOUD_DOUBT_M = 0.04
+ALREADY_THERE_M = 0.15
 
 
 def route(session: Session, via: list[str], to: str | None, width: float | None, **given: Any) -> Reading:
@@ -46,9 +48,13 @@ def route(session: Session, via: list[str], to: str | None, width: float | None,
     return _reading(session, who, stops, [{}] * len(targets))
 
 
+def _is_wall(thing: Instance) -> bool:
+    return thing.source == "room" and thing.label == "wall"
+
+
 def _stop(start: Instance, target: Instance) -> Instance:
     """Its centre, or the nearest point of a wall."""
-    if target.source == "room" and target.box.size.any():
+    if _is_wall(target):
         target = ways.spot_at(target, target.box.clamp(start.box.centre), target.doubt.position_m)
     if math.dist(start.box.centre[:2], target.box.centre[:2]) < measuring.SAME_SPOT_M:
         message = f"{start.name} and {target.name} are at the same spot of the floor, so there is no way between them."
@@ -57,47 +63,59 @@ def _stop(start: Instance, target: Instance) -> Instance:
 
 
 def _planned(session: Session, who: Observer, goal: Instance, width: float) -> Reading:
+    from theodolite.perception.plan.approach import End
     from theodolite.perception.plan.walk import Blocked, plan_walk
 
-    state, say = session.scene.state, session.ruler.say
+    def end(thing: Instance, aim: Array) -> End:
+        eyes = [pose[:3, 3] for n in thing.frames if (pose := state.frames[n].world_from_camera) is not None]
+        front = [aim + thing.box.axes[:, 1]] * _is_wall(thing)
+        return End(thing.box, aim, np.reshape([*eyes, *front], (-1, 3)))
+
+    state, aim = session.scene.state, _stop(who.place, goal).box.centre
     measuring.require_floor(state)
     if state.scale.source == "none":
         message = "The scene has no scale, so nothing says whether a walker fits."
         raise EvidenceError("no_scale", message, "theo distance --a X --b Y --known 2.5m")
     if state.frames and not (state.plan and state.plan.footing):
         raise EvidenceError("no_room", "The frames show too little floor to plan on.", "Give waypoints with --via.")
-    stop = _stop(who.place, goal)
-    walk = plan_walk(session.scene, who.place.box, stop.box, width)
+    walk = plan_walk(session.scene, end(who.place, who.position), end(goal, aim), width)
     if isinstance(walk, Blocked):
         raise _refusal(session, walk, (who.place, goal), width)
-    doubt = math.hypot(walk.cell_m, CLOUD_DOUBT_M * bool(state.frames))
-    if math.dist(*walk.path[[0, -1]]) < 0.1:
-        # Already there: all that is left is to turn to it.
-        path = walk.path[0] + np.outer([0, 1e-3], unit((stop.box.centre - who.position)[:2]))
-        walk, doubt = replace(walk, path=path, clearances=walk.clearances[:1]), 0.0
+
+    obstacle_doubt = CLOUD_DOUBT_M * bool(state.frames)
     called = [who.place.name, *(f"corner {n}" for n in range(1, len(walk.path) - 1)), goal.name]
     stops = [
-        ways.spot_at(replace(goal, name=name), np.append(point, 0), doubt)
+        ways.spot_at(replace(goal, name=name), np.append(point, 0), math.hypot(walk.cell_m, obstacle_doubt))
         for name, point in zip(called, walk.path, strict=True)
     ]
-    clear = [None if least is None else Measure(least, CLOUD_DOUBT_M * bool(state.frames)) for least in walk.clearances]
-    reading = _reading(session, who, stops, [{"clearance_m": least} for least in clear])
-    least = min(filter(None, clear), key=lambda measure: measure.value, default=None)
-    room = f"its middle keeps {say(least)} from anything else" if least else "nothing else is in the way"
-    reading.conclusion += f" That fits a walker {say(width)} wide: {room}."
-    if (short := walk.short_m - width / 2) > 0.2:
-        reading.conclusion += f" It ends {say(short)} short of {goal.name}, since the walker fits no nearer."
-    if not state.frames:
-        reading.details.append("Only the boxes were avoided: the scene knows no walls.")
-        if walk.unseen_m > 0.2:
-            reading.conclusion += f" {say(walk.unseen_m)} of it goes outside all the boxes, where a wall may be."
-    elif walk.unseen_m > 0.05:
-        reading.conclusion += f" {say(walk.unseen_m)} of it crosses floor that was never seen."
-    else:
-        reading.details.append("All the floor that it crosses was seen.")
-    unseen = round(walk.unseen_m, 4) if state.frames else None
-    reading.about |= {"width_m": width, "clearance_m": least and round(least.value, 4), "unseen_m": unseen}
+    clearances = [None if least is None else Measure(least, obstacle_doubt) for least in walk.clearances]
+    extras: list[Row] = [{"clearance_m": least} for least in clearances]
+    if len(stops) == 2 and math.dist(*walk.path) < ALREADY_THERE_M:
+        # So short a leg has no direction of its own.
+        extras[0]["length_m"] = measuring.centre_distance(state, *stops, level=True)
+        stops = [who.place, _stop(who.place, goal)]
+    reading = _reading(session, who, stops, extras)
+    least = min(filter(None, clearances), key=lambda measure: measure.value, default=None)
+    reading.conclusion += " " + " ".join(_remarks(session, walk, goal, width, least))
+    reading.about |= {"path": walk.path.round(4).tolist(), "width_m": width}
+    reading.about |= {"clearance_m": least and round(least.value, 4)}
+    reading.about |= {"unseen_m": round(walk.unseen_m, 4) if state.frames else None}
     return reading
+
+
+def _remarks(session: Session, walk: "Walk", goal: Instance, width: float, least: Measure | None) -> Iterator[str]:
+    say, unseen = session.ruler.say, session.ruler.say(walk.unseen_m)
+    room = f"the middle of the way keeps {say(least)} from anything else" if least else "nothing else is in the way"
+    yield f"That fits a walker {say(width)} wide: {room}."
+    if (short := walk.short_m - width / 2) > 0.2:
+        yield f"It ends {say(short)} short of {goal.name}, which has too little room beside it."
+    if session.scene.state.frames:
+        yield (
+            f"{unseen} of it crosses floor that was never seen." if walk.unseen_m > 0.05 else "All its floor was seen."
+        )
+    else:
+        outside = f", and {unseen} of it goes outside them all, where a wall may be" * (walk.unseen_m > 0.2)
+        yield f"Only the boxes are known{outside}."
 
 
 def _refusal(session: Session, blocked: "Blocked", ends: tuple[Instance, Instance], width: float) -> EvidenceError:
@@ -114,35 +132,29 @@ def _refusal(session: Session, blocked: "Blocked", ends: tuple[Instance, Instanc
 
 
 def _reading(session: Session, who: Observer, stops: list[Instance], extras: list[Row]) -> Reading:
-    heading, heading_doubt = who.axes[:2, 2], who.doubt_deg
-    if np.hypot(*heading) < 0.2:
-        heading = levelled(who.axes)[:2, 2]
-    rows, clauses, close = [], [], []
+    """One row a leg. `extras` holds more fields for each, which win over its own."""
+    heading = (who.axes if np.hypot(*who.axes[:2, 2]) > 0.2 else levelled(who.axes))[:2, 2]
+    heading_doubt, rows, clauses, close = who.doubt_deg, [], [], []
     for (start, end), extra in zip(pairwise(stops), extras, strict=True):
         leg, leg_doubt = (end.box.centre - start.box.centre)[:2], measuring.angle_doubt_deg(start, end)
         # Rounded first, so that a turn exactly on a boundary gets the same name however the world is turned.
         angle = round(bearings.bearing_deg(leg @ heading, leg @ [heading[1], -heading[0]]), 6)
-        angle = 180.0 if angle == -180 else angle
-        turn = Measure(angle, min(180.0, math.hypot(heading_doubt, leg_doubt)))
-        length = measuring.centre_distance(session.scene.state, start, end, level=True)
-        word, side = (
-            "straight" if abs(angle) < STRAIGHT_DEG else bearings.three_way(angle),
+        angle, doubt = 180.0 if angle == -180 else angle, min(180.0, math.hypot(heading_doubt, leg_doubt))
+        turn = "straight" if abs(angle) < STRAIGHT_DEG else bearings.three_way(angle)
+        side, length = (
             bearings.left_or_right(angle),
+            measuring.centre_distance(session.scene.state, start, end, level=True),
         )
-        rows.append(session.ruler.row(end.name, turn=word, turn_deg=turn, left_or_right=side, length_m=length, **extra))
-        by = f"{abs(angle):.0f}°" + f" {side}" * (word != side)
-        opening = (
-            "go straight on" + f" ({by})" * (abs(angle) >= 0.5) + " for"
-            if word == "straight"
-            else f"turn {word} ({by}) and go"
-        )
-        clauses.append(f"{opening} {session.ruler.say(length)} to {end.name}")
-        if bearings.margin_deg(abs(angle), (STRAIGHT_DEG, BACK_DEG)) < turn.doubt:
-            close.append(f"The turn towards {end.name} is a close call: {abs(angle):.0f}° (±{turn.doubt:.0f}°) {side}.")
+        fields = {"turn": turn, "turn_deg": Measure(angle, doubt), "left_or_right": side, "length_m": length} | extra
+        rows.append(session.ruler.row(end.name, **fields))
+        by = f" ({abs(angle):.0f}°{f' {side}' * (turn != side)})" * (0.5 <= abs(angle) < 179.5)
+        opening = f"go straight on{by} for" if turn == "straight" else f"turn {turn}{by} and go"
+        clauses.append(f"{opening} {session.ruler.say(fields['length_m'])} to {end.name}")
+        if bearings.margin_deg(abs(angle), (STRAIGHT_DEG, BACK_DEG)) < doubt:
+            close.append(f"The turn towards {end.name} is a close call: {abs(angle):.0f}° (±{doubt:.0f}°) {side}.")
         heading, heading_doubt = leg, leg_doubt
-    path = np.array([stop.box.centre[:2] for stop in stops])
     total = session.ruler.say(sum(row["length_m"] for row in rows))
     conclusion = f"{capital(who.words)}: {'; '.join(clauses)}." + f" In all, {total}." * (len(rows) > 1)
-    about = {"observer": who.words, "camera": who.camera, "turns": [row["turn"] for row in rows]}
-    about |= {"path": path.round(4).tolist(), "world": places.world_stamp(session)}
+    about: Row = {"observer": who.words, "camera": who.camera, "turns": [row["turn"] for row in rows]}
+    about |= {"path": [stop.box.centre[:2].round(4).tolist() for stop in stops], "world": places.world_stamp(session)}
     return Reading(conclusion, rows, "the walker's heading before each turn", close, about=about)
