@@ -6,7 +6,9 @@ SECTORS = ("front", "front-right", "right", "back-right", "back", "back-left", "
 
 
 def bearing_deg(forward: float, right: float) -> float:
-    return math.degrees(math.atan2(right, forward))
+    """Above -180 and up to 180. Rounded, so that a thing on a boundary gets one name however the world is turned."""
+    angle = round(math.degrees(math.atan2(right, forward)), 6) + 0.0
+    return 180.0 if angle == -180 else angle
 
 
 def wrap_deg(angle: float) -> float:

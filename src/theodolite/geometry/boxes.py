@@ -47,6 +47,14 @@ class Box:
     def distance(self, points: Array) -> Array:
         return np.linalg.norm(np.maximum(np.abs(self.local(points)) - self.size / 2, 0), axis=-1)
 
+    def entry(self, origin: Array, rays: Array) -> Array:
+        """How many of its own lengths each ray goes before it is in the solid box; infinity if it never is."""
+        along = rays @ self.axes
+        along = np.where(np.abs(along) < 1e-12, 1e-12, along)
+        middle, half = -self.local(origin) / along, self.size / 2 / np.abs(along)
+        enters, leaves = np.maximum((middle - half).max(axis=-1), 0), (middle + half).min(axis=-1)
+        return np.where(enters <= leaves, enters, np.inf)
+
     def between(self, bottom: float, top: float) -> "Box":
         """An upright box with the same footprint and these heights."""
         return Box(np.append(self.centre[:2], (bottom + top) / 2), np.append(self.size[:2], top - bottom), self.axes)

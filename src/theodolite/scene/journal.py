@@ -41,7 +41,8 @@ class Journal:
                 start = text.rfind(b"\n", 0, end - 1) + 1
                 try:
                     entry = json.loads(text[start:end])
-                except ValueError as error:
+                    int(entry["id"][1:])
+                except (ValueError, KeyError, TypeError) as error:
                     hint = "Remove that line or the whole journal; the scene does not depend on it."
                     raise InputError("broken_scene", f"{self.path} is damaged at byte {start}.", hint) from error
                 yield end, entry

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
@@ -41,7 +41,7 @@ def load(path: Path) -> Manifest:
                 "Upgrade Theodolite.",
             )
         return _reader(Manifest)({name: stored[name] for name in ("state", "revision", "previous")})
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             "broken_scene",
             f"{path} is damaged, or is not a Theodolite scene ({type(error).__name__}: {error}).",
@@ -67,4 +67,10 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
     if isinstance(kind, type) and is_dataclass(kind):
         fields = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
         return lambda stored: kind(**{name: fields[name](value) for name, value in stored.items()})
-    return lambda stored: stored
+    return partial(_checked, (int, float) if kind in (int, float, bool) else str if kind is str else object)
+
+
+def _checked(allowed: Any, stored: Any) -> Any:
+    if not isinstance(stored, allowed):
+        raise TypeError(f"{stored!r:.40} is the wrong kind of value")
+    return stored

@@ -13,8 +13,9 @@ from theodolite.scene.state import Instance
 from theodolite.toolkit import measuring, names, places, ways
 from theodolite.toolkit.grammar import SIDES
 from theodolite.toolkit.session import Session
-from theodolite.toolkit.wording import listed, quote
+from theodolite.toolkit.wording import listed, quote, turned
 
+LOOSE_DEG = 45
 _SIDE_FLAGS = {"facing": "forward", "back": "back", "left": "left", "right": "right"}
 _SIDE_WORDS = {"forward": "facing {}", "back": "facing away from {}", "left": "with {} to the left"}
 _SIDE_WORDS |= {"right": "with {} to the right"}
@@ -65,7 +66,7 @@ def oriented(session: Session, start: Instance, given: dict[str, Any]) -> Observ
     if turn := given["turn"]:
         cos, sin = math.cos(math.radians(turn)), math.sin(math.radians(turn))
         axes = found.axes @ np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
-        words = f"{found.words}, then turned {abs(turn):g}° {'right' if turn > 0 else 'left'}"
+        words = f"{found.words}, then {turned(turn)}"
         found = Observer(found.place, axes, axes, found.doubt_deg, words)
     for side, length in given["step"]:
         doubt = max(measuring.centre_doubt(found.place, axis) for axis in found.axes.T)
@@ -96,9 +97,10 @@ def _facing(session: Session, start: Instance, given: dict[str, Any]) -> Observe
     measuring.require_together([start, replace(start, name=way.words, group=way.group)])
     side = _SIDE_FLAGS.get(flag, "forward")
     axes = _aligned(side, way.level(), "up", UP)
-    return Observer(
-        start, axes, axes, way.doubt_deg, f"standing at {start.name}, {_SIDE_WORDS[side].format(way.words)}"
-    )
+    words = f"standing at {start.name}, {_SIDE_WORDS[side].format(way.words)}"
+    if way.doubt_deg > LOOSE_DEG:
+        session.warnings.append(f"The heading when {words} is barely known. Face something further away instead.")
+    return Observer(start, axes, axes, way.doubt_deg, words)
 
 
 def _aimed(session: Session, start: Instance, primary: tuple[str, str], secondary: tuple[str, str] | None) -> Observer:
@@ -108,7 +110,7 @@ def _aimed(session: Session, start: Instance, primary: tuple[str, str], secondar
         message = f"{side}={way.words} and {other_side}={other.words} lie along one line, so they fix no pose."
         raise InputError("bad_arguments", message, "Give --secondary another axis and another way.")
     axes = _aligned(side, way.direction, other_side, other.direction)
-    words = f"at {start.name}, with {side} towards {way.words} and {other_side} towards {other.words}"
+    words = f"at {start.name}, with the {side} axis towards {way.words} and the {other_side} axis towards {other.words}"
     return Observer(start, axes, axes, math.hypot(way.doubt_deg, other.doubt_deg), words)
 
 

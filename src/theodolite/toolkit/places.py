@@ -103,23 +103,29 @@ def map_point(session: Session, spot: Spot) -> Instance:
     """The point of the floor under a pixel of the newest map that `bev` drew for that frame."""
     drawn = (entry.get("reading", {}).get("about", {}).get("map") for entry in session.scene.journal.newest_first())
     found = next((about for about in drawn if about and about["frame"] == spot.frame), None)
-    if not found or found["world"] != world_stamp(session):
+    (world, _, factor), (now, _, factor_now) = (
+        stamp.partition("*") for stamp in (found["world"] if found else "", world_stamp(session))
+    )
+    if not found or world != now:
         message = f"No map of the scene as it is now has been drawn for frame f{spot.frame}."
         raise InputError("no_map", message, f"theo bev --frame {spot.frame}")
     x, y = spot.pixels(*found["size"])
     if not (0 <= x <= found["size"][0] and 0 <= y <= found["size"][1]):
         message = f"{spot} lies outside the map, which is {found['size'][0]} by {found['size'][1]} pixels."
         raise InputError("outside_frame", message, f"Give shares of the map, as in f{spot.frame}:40%,60%.")
-    floor_from_pixel = np.array(found["floor_from_pixel"])
+    floor_from_pixel = np.array(found["floor_from_pixel"]) * float(factor_now) / float(factor)
     doubt = Doubt(position_m=0.01 * max(found["size"]) * float(np.linalg.norm(floor_from_pixel[:, 0])))
     return Instance(f"bev:{spot}", "point", "map", Box.at(np.append(floor_from_pixel @ [x, y, 1], 0)), doubt=doubt)
 
 
 def world_stamp(session: Session) -> str:
-    """Changes whenever the world's coordinates do, so that a position in an old reading can be known to be stale."""
-    state = session.scene.state
-    moved = state.ground.world_from_capture.round(6).tobytes() if state.ground else b""
-    return f"{state.input_digest[:8]}{crc32(moved):08x}"
+    """Changes whenever the world's coordinates do, so that a position in an old reading can be known to be stale.
+
+    The scale's factor follows a "*": if only that differs, the position can be scaled to match.
+    """
+    state, factor = session.scene.state, session.scene.state.scale.factor
+    moved = ((state.ground.world_from_capture[:3] / factor).round(6) + 0.0).tobytes() if state.ground else b""
+    return f"{state.input_digest[:8]}{crc32(moved):08x}*{float(factor)!r}"
 
 
 def room_centre(session: Session) -> Instance:

@@ -12,10 +12,11 @@ from theodolite.scene.state import Scale, Statement
 from theodolite.toolkit.grammar import Known
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.session import Session
-from theodolite.toolkit.wording import listed
+from theodolite.toolkit.wording import capital, listed
 
 MOST_OFF = 5.0  # no model's scale is further off than this factor
 SENSOR_MOST_OFF = 0.05
+_SENSES = {"longest_m": "longest side", "horizontal_m": "level distance", "vertical_m": "height difference"}
 _SLIPS = {100.0: "centimetres", 1000.0: "millimetres", 1 / 0.0254: "inches", 1 / 0.3048: "feet"}
 
 
@@ -32,17 +33,20 @@ def with_known(
     if field not in row["plus_minus"]:
         fields = listed((name.removesuffix("_m") for name in row["plus_minus"] if name.endswith("_m")), "or")
         raise InputError("bad_arguments", f"--known can name {fields}, not {field[:-2]!r}.", "--known FIELD=LENGTH")
-    about = f"the {field[:-2]} of {row['of']}" + (f" from {before.about['from']}" if "from" in before.about else "")
+    sense = _SENSES.get(field, field[:-2]) + " distance" * (field == "centre_m" and "gap_m" in row)
+    about = f"the {sense} of {row['of']}" + (f" from {before.about['from']}" if "from" in before.about else "")
     value = abs(row[field])
     doubt = math.sqrt(max(row["plus_minus"][field] ** 2 - (scale.error * value) ** 2, 0))
     if value <= max(doubt, 1e-6) or field in row.get("at_least", ()):
-        message = f"{about.capitalize()} was not measured well enough to set the scale."
+        message = f"{capital(about)} was not measured well enough to set the scale."
         raise EvidenceError("weak_length", message, "State a longer length, of something that was seen whole.")
     factor = scale.factor * known.length_m / value
     statement = Statement(about, known.length_m, factor, math.hypot(doubt / value, within or 0), within is None)
     _refuse_contradiction(scale, statement, value)
 
-    new = _combined(replace(scale, statements=(*scale.statements, statement)))
+    # Saying a length again is no new evidence.
+    others = (old for old in scale.statements if (old.about, old.length_m) != (about, known.length_m))
+    new = _combined(replace(scale, statements=(*others, statement)))
     change = new.factor / scale.factor
     move_world(session.scene, np.eye(4), change)
     session.scene.state = replace(session.scene.state, scale=new)
@@ -53,7 +57,7 @@ def with_known(
 
 def _refuse_contradiction(scale: Scale, new: Statement, measured: float) -> None:
     ratio = new.factor / scale.factor
-    slip = next((unit for size, unit in _SLIPS.items() if abs(math.log(ratio / size)) < 0.2), None)
+    slip = next((unit for size, unit in _SLIPS.items() if abs(math.log(ratio / size)) < 0.35), None)
     hint = f"If it is in {slip}, write the unit, as in 75cm or 6ft." if slip else "Check the length and its field."
     said = f"{new.length_m:g} m for {new.about} contradicts"
     for old in scale.statements:

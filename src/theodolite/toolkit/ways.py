@@ -1,5 +1,6 @@
 """Directions as people give them: towards a name, along an arrow, or by the compass."""
 
+import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -44,8 +45,8 @@ def way_from(session: Session, start: Instance, text: str) -> Way:
     if arrow := re.fullmatch(r"(?:bev|map):(f?\d+):([^:]+):([^:]+)", text):
         ends = (f"bev:{arrow[1]}:{end}" if re.fullmatch(_MAP_END, end) else end for end in arrow.groups()[1:])
         return along(session, *ends)
-    if "->" in text.strip(" ->"):
-        return along(session, *grammar.arrow(text))
+    if arrow := re.fullmatch(r"(.*?\S)\s*(?:->|→)(.+)", text.strip()):
+        return along(session, arrow[1], arrow[2])
     end, normal = _end(session, text)
     return replace(between(start, None, end, normal), words=end.name)
 
@@ -65,11 +66,16 @@ def between(start: Instance, start_normal: Array | None, end: Instance, end_norm
         apart = normal * (apart @ normal)
     if np.linalg.norm(apart) < measuring.SAME_SPOT_M:
         message = f"{start.name} and {end.name} are in the same place, so they give no direction."
+        if normal is not None:
+            message = f"The way {words} runs along the plane of {plane.name}, not to or from it."
         raise EvidenceError("no_direction", message, "Use something further away, or --heading-of for a camera.")
     doubt = measuring.angle_doubt_deg(start, end)
     if normal is not None:
         span = max(plane.box.size[:2])
         doubt = max(plane.doubt.facing_deg, float(np.degrees(np.arctan2(min(plane.doubt.faces_m), span))))
+        across = unit(apart)
+        if np.linalg.norm(apart) <= math.hypot(*(measuring.centre_doubt(one, across) for one in (start, end))):
+            doubt = 180.0  # the point may be on either side
     return Way(unit(apart), doubt, words, start.group, (start.name, end.name))
 
 
@@ -100,15 +106,16 @@ def spot_at(like: Instance, point: Array, doubt_m: float) -> Instance:
 
 def _end(session: Session, text: str) -> tuple[Instance, Array | None]:
     """An instance, and its level normal if it is meant as a plane. A wall always is."""
-    name = text.removesuffix("|plane").strip()
+    name = text.strip().removesuffix("|plane").strip()
     found = names.one(session, name)
-    if found.axes is not None and (found.name.startswith("camplane:") or found.source == "room"):
+    flat = found.name.startswith("camplane:") or found.source == "room"
+    if found.axes is not None and (flat or (name != text.strip() and not found.box.size.any())):
         return found, levelled(found.axes)[:, 2]
     if name == text.strip():
         return found, None
     spans = found.box.axes[:2] * found.box.size
     directions, (longer, shorter), _ = np.linalg.svd(spans)
     if longer <= 1.3 * shorter:
-        message = f"{found.name} is about as long as it is wide, so it has no plane."
+        message = f"{found.name} is no longer one way than the other, so it has no plane."
         raise EvidenceError("no_plane", message, "Leave out |plane, or use the wall behind it (theo room).")
     return found, np.append(directions[:, 1], 0)

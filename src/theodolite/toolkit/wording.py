@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from shlex import quote
 
-__all__ = ["capital", "counted", "frame_ranges", "listed", "quote"]
+__all__ = ["capital", "counted", "frame_ranges", "listed", "quote", "turned"]
 
 
 def listed(words: Iterable[str], last: str = "and", most: int = 40) -> str:
@@ -20,6 +20,10 @@ def capital(sentence: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def turned(degrees: float) -> str:
+    return f"turned {abs(degrees):g}° {'left' if degrees < 0 else 'right'}"
 
 
 def frame_ranges(frames: Sequence[int]) -> str:

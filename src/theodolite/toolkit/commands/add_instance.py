@@ -48,9 +48,12 @@ def _placed(session: Session, name: str, pixel: Spot | None, given: dict[str, An
         if not any(value not in (None, []) for value in given.values()):
             raise InputError("bad_arguments", "Neither a position nor a facing was given.", _EXAMPLE)
         start = old = _existing(session, name)
+    if old is None:
+        _refuse_label(session, name)
     # Moving an observer keeps its facing, unless the new place brings one.
-    kept = old.axes if old and start.axes is None else start.axes
-    who = oriented(session, replace(start, axes=kept), given)
+    own = old if old and start.axes is None else start
+    facing = replace(start, axes=own.axes, doubt=replace(start.doubt, facing_deg=own.doubt.facing_deg))
+    who = oriented(session, facing, given)
     if who is None and (given["turn"] or given["step"]):
         raise InputError("no_facing", f"{name} has no facing to turn or step from.", _EXAMPLE)
     place = who.place if who else start
@@ -66,7 +69,16 @@ def _placed(session: Session, name: str, pixel: Spot | None, given: dict[str, An
     if who is None:
         return instance, f"is now at {start.name}, with no facing"
     instance = replace(instance, axes=who.axes, doubt=replace(instance.doubt, facing_deg=who.doubt_deg))
-    return instance, f"is now {who.words.replace('as seen from', 'placed and facing like')}"
+    as_before = "facing as before" if own is old else "facing the same way"
+    words = who.words.replace(f"as seen from {start.name}", f"standing at {start.name}, {as_before}")
+    return instance, "is now " + words.replace(f"standing at {instance.name},", "where it was,")
+
+
+def _refuse_label(session: Session, name: str) -> None:
+    """A new point under a label would stand in for the objects that bear it, and be counted among them."""
+    if bearers := [other.name for other in names.labelled(session.scene.state, name) if other.box.size.any()]:
+        hint = f"Choose another --name, or move that object with --name {quote(bearers[0])}."
+        raise InputError("name_taken", f"{name!r} already means {listed(bearers)}.", hint)
 
 
 def _existing(session: Session, name: str) -> Instance:
@@ -85,6 +97,8 @@ def _region(session: Session, name: str, texts: list[str]) -> tuple[Instance, st
     measuring.require_up(session.scene.state)
     if (old := session.scene.state.find(name)) and old.source not in ("region", "stated"):
         raise InputError("name_taken", f"{name} is already the name of an object.", "Choose another --name.")
+    if old is None:
+        _refuse_label(session, name)
     outline = polygons.hull(np.vstack([member.box.corners()[:, :2] for member in members]))
     if len(outline) < 3 or polygons.area(outline) < 1e-4:
         raise EvidenceError("no_extent", "These points enclose no floor.", "Give three that are not in a line.")

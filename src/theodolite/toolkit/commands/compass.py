@@ -30,10 +30,10 @@ def compass(
 ) -> Reading:
     measuring.require_up(session.scene.state)
     arrow = [start, end, orientation]
-    if arrow.count(None) not in ((3,) if heading else (0, 3)):
+    if arrow.count(None) not in ((3,) if heading else (0, 3)) or ((start_plane or end_plane) and start is None):
         message = "The fact is either --start, --end and --orientation together, or --heading alone."
         raise InputError("bad_arguments", message, "theo compass --start bed --end window --orientation north")
-    if start and end and orientation is not None:
+    if start is not None and end is not None and orientation is not None:
         way = ways.along(session, start + "|plane" * start_plane, end + "|plane" * end_plane)
         _fix(session, way, orientation, f"the way {way.words} is {COMPASS[orientation // 45]}")
     elif heading:
@@ -50,13 +50,8 @@ def compass(
         facing = names.one(session, text)
         rows.append(_row(session, facing.name, ways.heading_of(facing), north))
         sentences.append(f"{facing.name} faces {rows[-1]['direction']} {_bearing_in_words(rows[-1])}")
-    details = [
-        f"{row['of']}: of the four main points, {row['cardinal']}; of the four between them, {row['quadrant']}; "
-        f"nearest first: {', '.join(near['direction'] for near in row['nearest'][:4])}."
-        for row in rows
-    ]
     conclusion = f"Given that {north.fact}, {'; '.join(sentences) or 'north is fixed for the scene'}."
-    return Reading(conclusion, rows, "the compass, clockwise from north", details)
+    return Reading(conclusion, rows, "the compass, clockwise from north", [_in_other_words(row) for row in rows])
 
 
 def _fix(session: Session, way: Way, bearing_deg: int, fact: str) -> None:
@@ -72,7 +67,7 @@ def _row(session: Session, of: str, way: Way, north: North) -> Row:
         message = f"North was fixed in views that nothing ties to {of}."
         raise EvidenceError("unconnected", message, "If you know how: theo place-camera N --from M --turn DEG")
     (x, y), level = north.direction, way.level()
-    bearing = round(bearings.bearing_deg(float(level @ [x, y, 0]), float(level @ [y, -x, 0])), 6) % 360
+    bearing = bearings.bearing_deg(float(level @ [x, y, 0]), float(level @ [y, -x, 0])) % 360
     offs = {word: abs(bearings.wrap_deg(bearing - 45 * sector)) for sector, word in enumerate(COMPASS)}
     nearest = sorted(COMPASS, key=offs.__getitem__)
     return session.ruler.row(
@@ -84,6 +79,16 @@ def _row(session: Session, of: str, way: Way, north: North) -> Row:
         quadrant=next(word for word in nearest if "-" in word),
         nearest=[{"direction": word, "off_deg": offs[word]} for word in nearest],
     )
+
+
+def _in_other_words(row: Row) -> str:
+    offs = {near["direction"]: near["off_deg"] for near in row["nearest"]}
+    main, between = (
+        f"{word}{' (a close call)' * (45 - offs[word] <= row['plus_minus']['bearing_deg'])}"
+        for word in (row["cardinal"], row["quadrant"])
+    )
+    ranking = ", ".join(list(offs)[:4])
+    return f"{row['of']}: of the four main points, {main}; of the four between, {between}; nearest first: {ranking}."
 
 
 def _bearing_in_words(row: Row) -> str:

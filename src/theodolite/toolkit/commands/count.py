@@ -1,6 +1,7 @@
 """`count` and `order`: readouts over all the instances of a label."""
 
 from theodolite.errors import EvidenceError
+from theodolite.perception.segment.vocabulary import singular
 from theodolite.scene.state import Instance
 from theodolite.toolkit import names
 from theodolite.toolkit.reading import Reading, Row
@@ -18,6 +19,8 @@ def count(session: Session, of: list[str]) -> Reading:
         clauses.append(f"{len(found)} ({listed(frames)})" if found else "0: looked and found none")
         details += [f"{name} is in {frame_ranges(shown)}." for name, shown in frames.items() if shown]
         objects |= {instance.same_as or instance.name for instance in found}
+        if others := _akin(session, text, found):
+            details.append(f"Labelled otherwise, and not counted as {text}: {listed(others)}.")
         if found and all(instance.source in ("box", "point") for instance in found):
             session.warnings.append(
                 f"Only what was pointed at is counted as {text}. Look for more: theo frames --of {quote(text)}"
@@ -26,6 +29,13 @@ def count(session: Session, of: list[str]) -> Reading:
     if len(of) > 1:
         conclusion += f" Together they are {len(objects)}."
     return Reading(conclusion, rows, "the whole scene", details, about={"total": len(objects)})
+
+
+def _akin(session: Session, text: str, found: list[Instance]) -> list[str]:
+    """Those whose label only ends in the word, as "coffee table" does in "table"."""
+    ending, taken = f" {singular(text)}", {instance.same_as or instance.name for instance in found}
+    others = (other for other in session.scene.state.instances if (other.same_as or other.name) not in taken)
+    return [other.name for other in others if singular(other.label).endswith(ending)]
 
 
 def order(session: Session, of: list[str]) -> Reading:

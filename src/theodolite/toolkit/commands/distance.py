@@ -39,7 +39,7 @@ def _read(session: Session, a: str, b: list[str], each: bool) -> Reading:
     if len(rows) > 1:
         conclusion = f"From {start.name}, nearest first, by the gap between nearest points: {ranked(ruler, gaps)}."
         conclusion += close_call(gaps, "nearest")
-        details.append(f"By the distance between centres: {ranked(ruler, centres)}.")
+        details.append(f"By the distance between centres: {ranked(ruler, centres)}.{close_call(centres, 'nearest')}")
     elif start.box.size.any() or end.box.size.any():
         conclusion = (
             f"The gap between the nearest points of {start.name} and {end.name} is {ruler.say(gap)}; "
@@ -47,10 +47,10 @@ def _read(session: Session, a: str, b: list[str], each: bool) -> Reading:
         )
     else:
         conclusion = f"{start.name} and {end.name} are {ruler.say(gap)} apart."
-    if len(rows) == 1 and rows[0]["vertical_m"] is not None:
-        level, rise = ruler.say(rows[0]["horizontal_m"]), ruler.say(rows[0]["vertical_m"])
+    if len(rows) == 1 and (rise := rows[0]["vertical_m"]) is not None:
         higher = end if end.box.centre[2] > start.box.centre[2] else start
-        details.append(f"Centres: {level} apart along the floor, and {higher.name} is {rise} higher.")
+        heights = f"{higher.name} is {ruler.say(rise)} higher" if rise >= 0.005 else "at the same height"
+        details.append(f"Centres: {ruler.say(rows[0]['horizontal_m'])} apart along the floor, and {heights}.")
     return Reading(conclusion, rows, details=details, about={"from": start.name})
 
 

@@ -89,22 +89,27 @@ def _elevation(session: Session, of: list[str]) -> Reading:
         }
         over = {name: measuring.above_floor(state, target, measure) for name, measure in heights.items()}
         top_up = Measure(top.value - first.box.top, math.hypot(top.doubt, measuring.surface_doubt(first, UP)))
-        if target is first:
+        if target.name == first.name:
             up = top_up = Measure(0.0)
         rows.append(ruler.row(target.name, **over, height_m=height, up_m=up, top_up_m=top_up))
         tops.append((target.name, over["top_m"] or top))
         sentences += _heights_in_words(session, target, over["top_m"], over["bottom_m"], height)
-        if target is not first:
-            way, top_way = ("higher" if rise.value > 0 else "lower" for rise in (up, top_up))
-            sentences.append(
-                f"Against {first.name}, the centre of {target.name} is {ruler.say(up.size())} {way} "
-                f"and its top {ruler.say(top_up.size())} {top_way}."
-                + close_call([tops[0], tops[-1]], "highest", largest_first=True)
-            )
+        if target.name != first.name:
+            centre, upper = _rise_in_words(session, up), _rise_in_words(session, top_up)
+            sentences.append(f"Against {first.name}, the centre of {target.name} is {centre} and its top is {upper}.")
         _warn_if_cut(session, target, top.at_least)
+    if len(tops) > 1:
+        highest = max(tops, key=lambda named: named[1].value)[0]
+        sentences.append(close_call(tops, "highest", largest_first=True).strip() or f"{highest} reaches highest.")
     if not measuring.has_floor(state):
         session.warnings.append(f"The floor was not seen, so heights above it are unknown. {measuring.FLOOR_HINT}")
     return Reading(" ".join(sentences), rows, "the floor")
+
+
+def _rise_in_words(session: Session, rise: Measure) -> str:
+    if abs(rise.value) < 0.005:
+        return "level"
+    return f"{session.ruler.say(rise.size())} {'higher' if rise.value > 0 else 'lower'}"
 
 
 def _heights_in_words(
@@ -116,7 +121,7 @@ def _heights_in_words(
     if not target.box.size.any():
         return [f"{target.name} is {say(top)} above the floor."]
     stands = abs(bottom.value) < 0.02 and BOTTOM not in target.doubt.cut
-    rest = "it stands on the floor" if stands else f"its bottom is at {say(bottom)}, so it is itself {say(own)} tall"
+    rest = "it stands on the floor" if stands else f"its bottom is at {say(bottom)}, and it is itself {say(own)} tall"
     return [f"The top of {target.name} is {say(top)} above the floor; {rest}."]
 
 

@@ -13,13 +13,14 @@ from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import listed
 
+ALWAYS_TOLD_DEG = 3.0
 _WORDS = {
     "forward_m": ("forward", "back"),
     "right_m": ("right", "left"),
     "up_m": ("up", "down"),
-    "turn_deg": ("turned {}° right", "turned {}° left"),
-    "pitch_deg": ("tilted {}° up", "tilted {}° down"),
-    "roll_deg": ("rolled {}° clockwise", "rolled {}° anticlockwise"),
+    "turn_deg": ("turned {} right", "turned {} left"),
+    "pitch_deg": ("tilted {} up", "tilted {} down"),
+    "roll_deg": ("rolled {} clockwise", "rolled {} anticlockwise"),
 }
 
 
@@ -40,27 +41,30 @@ def motion(session: Session, of: list[str]) -> Reading:
     angles = {
         "turn_deg": bearings.bearing_deg(heading @ forward, heading @ right),
         "pitch_deg": _pitch_deg(after) - _pitch_deg(before),
-        "roll_deg": bearings.wrap_deg(_roll_deg(after) - _roll_deg(before)),
-        # What the picture's content does: it turns against the camera's twist about its own axis.
-        "image_rotation_deg": math.degrees(
-            math.atan2(relative[0, 1] - relative[1, 0], relative[0, 0] + relative[1, 1])
-        ),
+        "roll_deg": bearings.wrap_deg(round(_roll_deg(after) - _roll_deg(before), 6)),
     }
     turns = {name: Measure(angle, doubt) for name, angle in angles.items()}
+    # The picture's content turns against the camera's twist about its own axis. Views that face apart share no axis.
+    twist = bearings.bearing_deg(relative[0, 0] + relative[1, 1], relative[0, 1] - relative[1, 0])
+    spin = Measure(twist, doubt) if relative[2, 2] > -0.7 else None
     travel = measuring.centre_distance(state, start, end)
     moved = math.hypot(moves["forward_m"].value, moves["right_m"].value) > max(travel.doubt, measuring.SAME_SPOT_M)
     bearing = bearings.bearing_deg(moves["forward_m"].value, moves["right_m"].value)
     direction = bearings.SECTORS[bearings.sector(bearing)] if moved else None
-    row = session.ruler.row(end.name, **moves, distance_m=travel, direction=direction, **turns, fit_m=None)
+    row = session.ruler.row(
+        end.name, **moves, distance_m=travel, direction=direction, **turns, image_rotation_deg=spin, fit_m=None
+    )
 
     steps = [f"{session.ruler.say(m.size())} {_WORDS[n][m.value < 0]}" for n, m in moves.items() if m.is_clear(0.005)]
     swings = [
-        _WORDS[name][turn.value < 0].format(f"{abs(turn.value):.0f}")
+        _WORDS[name][turn.value < 0].format(f"{abs(turn.value):.0f}°{f' (±{doubt:.0f}°)' * (doubt >= 0.5)}")
         for name, turn in turns.items()
-        if name in _WORDS and turn.is_clear(0.5)
+        if abs(turn.value) > min(max(turn.doubt, 0.5), ALWAYS_TOLD_DEG)
     ]
     went = f"moved {listed(steps)}{f' (towards its {direction})' * moved}" if steps else "stayed in place"
-    conclusion = f"From {start.name} to {end.name} it {went}, and {listed(swings) or 'did not turn'}."
+    if not steps and travel.value >= 0.005:
+        went = f"moved {session.ruler.say(travel)}, too little to say which way"
+    conclusion = f"From {start.name} to {end.name}, the viewpoint {went}, and {listed(swings) or 'did not turn'}."
     return Reading(conclusion, [row], f"the levelled heading of {start.name}", about={"from": start.name})
 
 

@@ -16,6 +16,7 @@ from theodolite.scene.state import Instance
 from theodolite.toolkit import grammar, measuring, names, places
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.session import Session
+from theodolite.toolkit.wording import turned
 
 AGREES_DEG = 30
 
@@ -38,9 +39,9 @@ def place_camera(
     pivot = _pivot(session, orbit, start) if orbit else start
     spin = about_up(math.radians(by if by is not None else -(turn or 0)))
     pose = rigid(spin, pivot.box.centre - spin @ pivot.box.centre) @ camera_pose(scene, from_)
-    how = (
-        f"turned {turn:g}° to the right" if by is None else f"walked {by:g}° round {pivot.name}, starting to the right"
-    )
+    how = turned(turn or 0) + " on the spot"
+    if by is not None:
+        how = f"walked {abs(by):g}° round {pivot.name}, starting off to its {'left' if by < 0 else 'right'}"
 
     if old.group == start.group and not old.stated:
         off = angle_between_deg(levelled(pose[:3, :3])[:, 2], levelled(camera_pose(scene, camera)[:3, :3])[:, 2])
@@ -50,6 +51,8 @@ def place_camera(
         return Reading(f"camera:f{camera} keeps its measured pose, which agrees.", [{"of": f"camera:f{camera}"}])
     if old.group not in (None, start.group):
         _join(session, old.group or 0, start.group, pose @ invert(camera_pose(scene, camera)))
+    elif old.group is not None:
+        session.details.append(f"This replaces its earlier pose. Frames placed from f{camera} stay where they are.")
     _set(session, camera, pose, start.group)
     return Reading(f"camera:f{camera} is now camera:f{from_} {how}.", [{"of": f"camera:f{camera}"}])
 
@@ -61,8 +64,9 @@ def _set(session: Session, number: int, pose: Array, group: int) -> None:
 
 
 def _pivot(session: Session, text: str, start: Instance) -> Instance:
-    """Without depth, a new name is put one unit straight ahead of the camera."""
-    if depth_frames(session.scene) or session.scene.state.find(text):
+    """Without depth or a scale, a new name is put one unit straight ahead of the camera."""
+    state = session.scene.state
+    if depth_frames(session.scene) or state.scale.source != "none" or state.find(text):
         pivot = names.one(session, text)
         measuring.require_together([start, pivot])
         return pivot

@@ -26,7 +26,7 @@ def _row(session: Session, target: Instance, view: int, seen: DepthMap) -> Row:
     frame, camera = frame_at(session.scene, view), places.camera(session, view)
     assert frame.camera and camera.axes is not None
     measuring.require_together([camera, target])
-    size, points = np.array([frame.width, frame.height]), _surface(session, target)
+    size, points = np.array([frame.width, frame.height]), _surface(session, target, seen)
     depth = measuring.offset(session.scene.state, camera, target, camera.axes[:, 2], level=False)
     pixel = frame.camera.project((target.box.centre - seen.position) @ camera.axes)
     sight = seen.sight(points)
@@ -51,11 +51,16 @@ def _row(session: Session, target: Instance, view: int, seen: DepthMap) -> Row:
     )
 
 
-def _surface(session: Session, target: Instance) -> Array:
+def _surface(session: Session, target: Instance, seen: DepthMap) -> Array:
+    """A solid box is taken by its edges and by where the view's rays meet it, since it may fill the picture."""
     if target.points:
         return session.scene.blobs.array(target.points)
     ends, shares = target.box.edges(), np.linspace(0, 1, 40)[:, None, None]
-    return (ends[:, 0] * shares + ends[:, 1] * (1 - shares)).reshape(-1, 3)
+    edges = (ends[:, 0] * shares + ends[:, 1] * (1 - shares)).reshape(-1, 3)
+    pixels = np.meshgrid(np.linspace(0, seen.camera.width - 1, 32), np.linspace(0, seen.camera.height - 1, 32))
+    rays = seen.camera.rays(np.stack(pixels, axis=-1).reshape(-1, 2)) @ seen.world_from_camera[:3, :3].T
+    reach = target.box.entry(seen.position, rays)
+    return np.vstack([edges, seen.position + rays[reach < np.inf] * reach[reach < np.inf, None]])
 
 
 def _blocker(session: Session, target: Instance, points: Array) -> str:
@@ -79,7 +84,8 @@ def _in_words(session: Session, row: Row, view: int) -> str:
         else ""
     )
     if row["box"] is None:
-        where = f"its centre would be at {centre}" if centre else "behind" if row["depth_m"] < 0 else "far to one side"
+        where = "behind the camera" if row["depth_m"] < -measuring.SAME_SPOT_M else "at or beside the camera"
+        where = f"its centre would be at {centre}" if centre else where
         return f"{row['of']} is outside frame f{view} ({where})."
     state = "is visible" if row["visible"] else "is hidden"
     if row["hidden_by"]:

@@ -3,11 +3,9 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from theodolite.geometry import bearings
 from theodolite.scene.state import Instance
-from theodolite.toolkit import measuring, names
+from theodolite.toolkit import measuring, names, ways
 from theodolite.toolkit.numbers import Measure
 from theodolite.toolkit.observer import Observer, observer
 from theodolite.toolkit.reading import Reading, Row
@@ -40,6 +38,11 @@ def side(session: Session, of: list[str], relative_to: str | None, **given: Any)
     rows = [_row(session, who, anchor, target, bool(relative_to)) for target in targets]
     clauses = [_compared(session, row, anchor) if relative_to else _located(row) for row in rows]
     details = [_in_other_words(session, row) for row in rows if row["angle_deg"] is not None and not relative_to]
+    details += [
+        f"For this observer, {target.name} faces {_facing(who, target)}."
+        for target in targets
+        if target.axes is not None and target.source != "room"
+    ]
     about = {"observer": who.words, "camera": who.camera, "relative_to": anchor.name if relative_to else None}
     conclusion = f"{capital(who.words)}: {'; '.join(clauses)}."
     return Reading(conclusion, rows, f"the observer's axes, {who.words}", details, about=about)
@@ -53,9 +56,7 @@ def _row(session: Session, who: Observer, anchor: Instance, target: Instance, re
     swing = math.sin(math.radians(min(who.doubt_deg, 90)))
     fields: dict[str, Any] = dict.fromkeys(("angle_deg", *_NAMERS, "margin_deg"))
     if math.hypot(forward.value, right.value) > measuring.SAME_SPOT_M:
-        # Rounded first, so that a thing exactly on a boundary gets the same name however the world is turned.
-        angle = round(bearings.bearing_deg(forward.value, right.value), 6)
-        angle = 180.0 if angle == -180 else angle
+        angle = bearings.bearing_deg(forward.value, right.value)
         doubt = min(180.0, math.hypot(who.doubt_deg, measuring.angle_doubt_deg(anchor, target, down_axis)))
         margins = {f"{name}_deg": bearings.margin_deg(angle, edges) for name, edges in _BOUNDARIES.items()}
         fields |= {name: namer(angle) for name, namer in _NAMERS.items()}
@@ -68,9 +69,18 @@ def _row(session: Session, who: Observer, anchor: Instance, target: Instance, re
         "up_m": up,
     }
     if relative:
-        ranges = [float(np.linalg.norm(thing.box.centre - who.position)) for thing in (target, anchor)]
-        fields["closer_or_farther"] = "closer" if ranges[0] < ranges[1] else "farther"
+        own, other = (measuring.centre_distance(state, who.place, thing) for thing in (target, anchor))
+        fields["farther_m"] = Measure(own.value - other.value, math.hypot(own.doubt, other.doubt))
+        fields["closer_or_farther"] = "closer" if own.value < other.value - 1e-9 else "farther"
     return session.ruler.row(target.name, **fields)
+
+
+def _facing(who: Observer, target: Instance) -> str:
+    right, _, forward = ways.heading_of(target).direction @ who.axes
+    if math.hypot(forward, right) < 0.2:
+        return "up or down"
+    sector = _NAMERS["direction"](bearings.bearing_deg(forward, right))
+    return {"front": "the same way", "back": "the opposite way"}.get(sector, f"to the {sector}")
 
 
 def _located(row: Row) -> str:
@@ -79,6 +89,8 @@ def _located(row: Row) -> str:
         return f"{row['of']} is {where}"
     where = _PHRASES.get(row["direction"], f"to the {row['direction']}")
     doubt = f" (±{row['plus_minus']['angle_deg']:.0f}°)" if row["plus_minus"]["angle_deg"] >= 0.5 else ""
+    if round(abs(angle)) in (0, 180):
+        return f"{row['of']} is straight {where}{doubt}"
     return f"{row['of']} is {where}, {abs(angle):.0f}°{doubt} {row['left_or_right']} of straight ahead"
 
 
@@ -90,9 +102,10 @@ def _in_other_words(session: Session, row: Row) -> str:
 
     return (
         f"{row['of']}: left or right: {word('left_or_right')}; left, right or back: {word('three_way')}; "
-        f"quadrant: {word('quadrant')}. {say(abs(row['forward_m']))} {'ahead' if row['forward_m'] >= 0 else 'behind'}, "
+        f"quadrant: {word('quadrant')}. "
+        f"{say(abs(row['forward_m']))} {'ahead' if abs(row['angle_deg']) <= 90 else 'behind'}, "
         f"{say(abs(row['right_m']))} {row['left_or_right']}, "
-        f"{say(abs(row['up_m']))} {'up' if row['up_m'] >= 0 else 'down'}."
+        f"{say(abs(row['up_m']))} {'up' if row['up_m'] > -1e-6 else 'down'}."
     )
 
 
@@ -105,7 +118,8 @@ def _compared(session: Session, row: Row, anchor: Instance) -> str:
     parts = (
         part("right_m", "to the right", "to the left", "neither left nor right within the error"),
         part("up_m", "higher", "lower", "level"),
-        part("forward_m", "further ahead", "less far ahead", "as far ahead"),
+        part("forward_m", "further forward", "less far forward", "equally far forward"),
     )
     how = "closer to" if row["closer_or_farther"] == "closer" else "farther from"
-    return f"compared with {anchor.name}, {row['of']} is {listed(parts)}, and it is {how} the observer"
+    close = " (a close call)" * (abs(row["farther_m"]) <= max(row["plus_minus"]["farther_m"], 0.005))
+    return f"compared with {anchor.name}, {row['of']} is {listed(parts)}, and it is {how} the observer{close}"
