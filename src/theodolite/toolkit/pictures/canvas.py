@@ -17,11 +17,12 @@ _HUES = (  # dark enough to carry white text
     *((21, 101, 192), (198, 80, 10), (30, 126, 52), (142, 54, 170), (0, 128, 138)),
     *((194, 36, 104), (140, 108, 0), (78, 72, 200), (132, 78, 52), (86, 122, 14)),
 )
+HUES = len(_HUES)
 _SHIFT = 4  # bits of OpenCV's coordinates that are fractions of a pixel
 
 
 def hue(number: int) -> Colour:
-    return _HUES[number % len(_HUES)]
+    return _HUES[number % HUES]
 
 
 def blank(width: int, height: int, colour: Colour = PAPER) -> Array:

@@ -21,7 +21,6 @@ OFF_AXIS_DEG = 24.0  # the farthest above or below the middle of the view that t
 class Eye:
     pose: Array  # world_from_eye
     hosts: list[Instance]  # what the observer stands at or in
-    raised: bool
 
 
 def eye_of(state: SceneState, who: Observer, things: Sequence[Instance], *, keep_height: bool) -> Eye:
@@ -33,14 +32,14 @@ def eye_of(state: SceneState, who: Observer, things: Sequence[Instance], *, keep
     standing, position = _standing_height(state, things), who.position.copy()
     hosts = [] if is_camera else _hosts(who, things, standing)
     if who.camera is not None or who.axes[:, 1] @ UP > -0.999:
-        return Eye(rigid(who.sight_axes, position), hosts, False)
+        return Eye(rigid(who.sight_axes, position), hosts)
     if not (is_camera or keep_height):
         box = hosts[0].box if hosts else who.place.box
         height = standing if box.bottom < standing / 4 else min(standing, box.top + standing / 6)
         position[2] = max(position[2], height)
     dip = np.radians(_dip_deg(who, position, things, DIP_DEG if position[2] > 0.6 * standing > 0 else 0))
     tilt = np.array([[1, 0, 0], [0, np.cos(dip), np.sin(dip)], [0, -np.sin(dip), np.cos(dip)]])
-    return Eye(rigid(who.axes @ tilt, position), hosts, bool(position[2] > who.position[2]))
+    return Eye(rigid(who.axes @ tilt, position), hosts)
 
 
 def _standing_height(state: SceneState, things: Sequence[Instance]) -> float:

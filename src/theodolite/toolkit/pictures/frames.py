@@ -11,12 +11,11 @@ from theodolite.scene.state import Instance
 from theodolite.toolkit import names
 from theodolite.toolkit.pictures import edges
 from theodolite.toolkit.pictures.canvas import INK, Canvas, hue
-from theodolite.toolkit.pictures.labels import Label, place_labels
+from theodolite.toolkit.pictures.labels import Label, label_notes, place_labels
 from theodolite.toolkit.pictures.lettering import captions
-from theodolite.toolkit.pictures.notes import label_notes
 from theodolite.toolkit.pictures.outlines import draw_outline, frames_showing
 from theodolite.toolkit.pictures.sheet import photos, sheet, tiling
-from theodolite.toolkit.reading import Reading
+from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import counted, frame_ranges, listed
 
@@ -50,7 +49,7 @@ def _contact_sheet(session: Session) -> Reading:
         which = f"{len(numbers)} of the {count} frames, evenly spread"
     return Reading(
         f"The sheet shows {which}, each with its number.",
-        [{"of": f"camera:f{number}", "file": state.frames[number].file} for number in numbers],
+        _frame_rows(session, numbers),
         "the frames",
         ["To point at something, see its frame large: theo frames --view N"],
         images=[session.save_picture("frames", sheet(tiles, columns, cell).png())],
@@ -82,27 +81,22 @@ def _views(session: Session, things: list[Instance], large: list[int]) -> Readin
         for label in own:
             drawn[label.name].append(number)
 
-    pictures = (
-        {f"f{n}": tile for n, tile in zip(numbers, tiles, strict=True)}
-        if large
-        else {"views": sheet(tiles, columns, cell)}
-    )
-    images = [session.save_picture(stem, picture.png()) for stem, picture in pictures.items()]
     shown = listed(f"f{number}" for number in numbers)
-    opening = f"The {'pictures show' if len(images) > 1 else 'picture shows'} {shown}{' large' * bool(large)}"
-    sentences = [f"{opening}, with % ticks on the edges: a point is f{numbers[0]}:x%,y% from the top left."]
-    rows = [{"of": f"camera:f{number}", "file": scene.state.frames[number].file} for number in numbers]
-    if things:
-        sentences = [f"{opening}.", *_in_words(things, drawn)]
-        return Reading(
-            " ".join(sentences),
-            [{"of": name, "frames": showing[name], "drawn_in": drawn[name]} for name in showing],
-            "the frames",
-            [f"{name} is in {frame_ranges(some)}." for name, some in list(showing.items())[:12] if some != drawn[name]]
-            + label_notes(labels, labelled),
-            images=images,
-        )
-    return Reading(sentences[0], rows, "the frames", images=images)
+    if large:
+        images = [session.save_picture(f"f{n}", tile.png()) for n, tile in zip(numbers, tiles, strict=True)]
+        opening = f"The {'pictures show' if len(images) > 1 else 'picture shows'} {shown} large, with % ticks"
+        opening += f": a point is f{numbers[0]}:x%,y%, from the top left."
+    else:
+        images = [session.save_picture("views", sheet(tiles, columns, cell).png())]
+        opening = f"The sheet shows {shown}, each with its own % ticks."
+    rows = [{"of": name, "frames": showing[name], "drawn_in": drawn[name]} for name in showing]
+    details = [f"{name} is in {frame_ranges(some)}." for name, some in showing.items() if some != drawn[name]]
+    conclusion, details = " ".join([opening, *_in_words(things, drawn)]), details[:12] + label_notes(labels, labelled)
+    return Reading(conclusion, rows or _frame_rows(session, numbers), "the frames", details, images=images)
+
+
+def _frame_rows(session: Session, numbers: Sequence[int]) -> list[Row]:
+    return [{"of": f"camera:f{number}", "file": session.scene.state.frames[number].file} for number in numbers]
 
 
 def _annotate(tile: Canvas, number: int, labels: Sequence[Label], large: bool) -> set[str]:
@@ -112,17 +106,14 @@ def _annotate(tile: Canvas, number: int, labels: Sequence[Label], large: bool) -
 
 
 def _in_words(things: Sequence[Instance], drawn: dict[str, list[int]]) -> list[str]:
-    kinds: dict[str, list[str]] = {
-        "Outlined by mask": [],
-        "Drawn where it projects, without a mask": [],
-        "Not in these frames": [],
-    }
+    masked, projected = [], []
     for thing in things:
-        masked = {view.frame for view in thing.views}
-        where = ([n for n in drawn[thing.name] if n in masked], [n for n in drawn[thing.name] if n not in masked])
-        for told, some in zip(kinds.values(), where, strict=False):
-            told += [f"{thing.name} ({frame_ranges(some)})"] * bool(some)
-        kinds["Not in these frames"] += [thing.name] * (not drawn[thing.name])
+        with_mask = {view.frame for view in thing.views} & set(drawn[thing.name])
+        without = set(drawn[thing.name]) - with_mask
+        masked += [f"{thing.name} ({frame_ranges(list(with_mask))})"] * bool(with_mask)
+        projected += [f"{thing.name} ({frame_ranges(list(without))})"] * bool(without)
+    absent = [name for name, some in drawn.items() if not some]
+    kinds = {"Masks outlined": masked, "Projected, with no mask": projected, "Not shown": absent}
     return [f"{kind}: {listed(told, most=12)}." for kind, told in kinds.items() if told]
 
 

@@ -47,7 +47,7 @@ def _line_height(size: int) -> int:
 def _glyph(character: str, size: int) -> tuple[Array, float]:
     """Drawn large and shrunk, which keeps the spacing even at small sizes."""
     font = _font(4 * size)
-    advance = font.getlength(character) / 4 + 0.2
+    advance = font.getlength(character) / 4 + (0.08 * size if character == " " else 0.25)
     image = Image.new("L", (4 * (int(advance) + 4), 4 * _line_height(size)))
     ImageDraw.Draw(image).text((4, 4 * round(0.95 * size)), character, 255, font, "ls", stroke_width=1)
     return np.asarray(image.reduce(4)), advance

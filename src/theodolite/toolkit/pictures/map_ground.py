@@ -4,30 +4,21 @@ import cv2
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.scene.state import SceneState
-from theodolite.toolkit import measuring
 from theodolite.toolkit.pictures import splats
-from theodolite.toolkit.pictures.canvas import INK, Canvas, blank
+from theodolite.toolkit.pictures.canvas import INK, WHITE, Canvas, blank
 from theodolite.toolkit.pictures.edges import round_length
 from theodolite.toolkit.pictures.map_layout import Layout
-from theodolite.toolkit.pictures.things import camera_heights
 
-LOWEST_CUT_M = 1.4
+UNSEEN_FLOOR = (222, 225, 230)
 
 
-def under_ceiling(state: SceneState, points: Array, colours: Array) -> tuple[Array, Array]:
-    """Cuts at the cameras' height: what lies above them was seen from below, and has no top to show."""
+def ground(layout: Layout, points: Array, colours: Array, spacing: float, floor: Array) -> Canvas:
+    """Where the floor within these corners was not seen, it is a flat grey."""
+    paper = Canvas(blank(*layout.size))
+    if len(floor):
+        paper.fill(layout.pixels(floor), UNSEEN_FLOOR)
     if not points.size:
-        return points, colours
-    cut = float(np.percentile(camera_heights(state), 75))
-    kept = points[2] <= (max(cut, LOWEST_CUT_M) if measuring.has_floor(state) else cut + 0.5)
-    return points.compress(kept, axis=1), colours.compress(kept, axis=0)
-
-
-def ground(layout: Layout, points: Array, colours: Array, spacing: float) -> Canvas:
-    paper = blank(*layout.size)
-    if not points.size:
-        return Canvas(paper)
+        return paper
     cell = max(2.0, 0.7 * spacing * layout.scale)  # in pixels
     columns, rows = (max(16, round(side / cell)) for side in layout.size)
     to_cells = layout.turn * layout.scale * [[columns / layout.size[0]], [rows / layout.size[1]]]
@@ -37,11 +28,11 @@ def ground(layout: Layout, points: Array, colours: Array, spacing: float) -> Can
     x, y, depth = x[inside], y[inside], -points[2, inside]
     top = splats.nearest(x, y, depth, (rows, columns))
     # Closing the gaps in each top keeps the floor from showing through it, and leaves its edges where they are.
-    roof = cv2.morphologyEx(top, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    roof = cv2.morphologyEx(top, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     shown = np.flatnonzero(depth <= roof[y.astype(np.intp), x.astype(np.intp)] + 3 * spacing)
     sums = splats.summed(x[shown], y[shown], colours.take(inside[shown], axis=0), (rows, columns))
     cover = splats.closed(top < splats.FAR, min(8, max(1, round(3.5 * spacing * layout.scale / cell))))
-    return Canvas(splats.laid_over(paper, splats.blended(sums), cover))
+    return Canvas(splats.laid_over(paper.pixels, splats.blended(cv2.GaussianBlur(sums, (5, 5), 0.7)), cover))
 
 
 def draw_grid(canvas: Canvas, layout: Layout, metric: bool) -> float:
@@ -52,5 +43,6 @@ def draw_grid(canvas: Canvas, layout: Layout, metric: bool) -> float:
     for axis in (0, 1):
         for at in np.arange(origin[axis] % (step * layout.scale), sides[axis], step * layout.scale).round():
             lines.append(np.array([(at, 0), (at, sides[1 - axis])])[:, :: 1 - 2 * axis])
-    canvas.faint_lines(np.reshape(lines, (-1, 2, 2)), INK, 0.14)
+    canvas.faint_lines(np.reshape(lines, (-1, 2, 2)) + 1, WHITE, 0.3)
+    canvas.faint_lines(np.reshape(lines, (-1, 2, 2)), INK, 0.2)
     return step

@@ -42,11 +42,13 @@ def fit_layout(up: Array, cloud: Array, points: Array, least_span: float, extra_
     return Layout((width, height), turn, scale, ((low + high) / 2 + (extra_width / 2 / scale, 0)) @ turn)
 
 
-def squared(walls: Sequence[Instance], things: Sequence[Instance], cloud: Array, spacing: float, near: Array) -> Array:
-    """Of the four directions that are square to the room, the one closest to `near`."""
+def squared(
+    walls: Sequence[Instance], things: Sequence[Instance], cloud: Array, spacing: float, near: Array
+) -> Array | None:
+    """Of the four directions that are square to the room, the one closest to `near`. None if nothing has sides."""
     yaw = _box_yaw(walls) if walls else _cloud_yaw(cloud, spacing) if cloud.size else _box_yaw(things)
     if yaw is None:
-        return near
+        return None
     ways = np.array([(np.cos(angle), np.sin(angle)) for angle in yaw + np.arange(4) * np.pi / 2])
     return ways[np.argmax(ways @ near)]
 

@@ -1,15 +1,18 @@
-"""What is drawn on the map: walls, footprints, regions, observers, cameras and a route. Each gives its labels."""
+"""What is drawn on the map: walls, footprints, regions, observers, cameras and a route."""
 
+import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from theodolite.geometry import Array, polygons
 from theodolite.geometry.poses import levelled, unit
 from theodolite.scene.state import Instance
 from theodolite.toolkit.pictures.canvas import GREY, INK, Canvas, Colour
-from theodolite.toolkit.pictures.labels import Label
+from theodolite.toolkit.pictures.labels import SMALL, Label
 from theodolite.toolkit.pictures.map_layout import Layout
+from theodolite.toolkit.pictures.things import is_solid
 
 CAMERA_SLATE, ROUTE_ORANGE = (52, 64, 88), (240, 110, 0)
 FEW_CAMERAS = 12
@@ -27,53 +30,71 @@ def heading(thing: Instance) -> Array:
 def draw_wall(canvas: Canvas, layout: Layout, wall: Instance, text: str) -> Label:
     half = wall.box.axes[:, 0] * wall.box.size[0] / 2
     canvas.line(layout.pixels(wall.box.centre + np.array([-half, half])), INK, 3, halo=True)
-    return Label(wall.name, text, layout.pixels(wall.box.centre), GREY, (np.inf, np.inf))
+    spots = layout.pixels(wall.box.centre + np.outer([0, 0.3, -0.3, 0.6, -0.6], half))
+    return Label(wall.name, text, spots[0], GREY, (np.inf, np.inf), also_at=spots[1:])
 
 
-def draw_thing(canvas: Canvas, layout: Layout, thing: Instance, text: str, colour: Colour, solid: bool) -> Label:
-    at, room, mark = layout.pixels(thing.box.centre), (0.0, 0.0), 0.0
-    if thing.box.size.any():
-        corners = layout.pixels(footprint(thing))
-        room = tuple(np.ptp(corners, axis=0))
+def draw_footprints(
+    canvas: Canvas, layout: Layout, things: Sequence[Instance], colours: dict[str, Colour], has_cloud: bool
+) -> dict[str, tuple[Array, Array]]:
+    """By name: the footprint's corners, and spots on it that no smaller one claims, the most central first."""
+    shapes = [(thing, layout.pixels(footprint(thing))) for thing in things if thing.box.size.any()]
+    shapes.sort(key=lambda shape: (shape[0].outline is None, -abs(polygons.area(shape[1]))))
+    for thing, corners in shapes:
+        colour, solid = colours[thing.name], is_solid(thing, has_cloud)
+        if solid or thing.outline is not None:
+            canvas.fill(corners, colour, 0.3 if solid else 0.12)
         if thing.outline is not None:
-            at = corners.mean(axis=0)
-            canvas.fill(corners, colour, 0.12)
             _dashed(canvas, corners, colour)
         else:
-            if solid:
-                canvas.fill(corners, colour, 0.3)
-            canvas.line(corners, colour, 2 if min(room) > 14 else 1, closed=True, halo=not solid)
+            canvas.line(corners, colour, 2 if np.ptp(corners, axis=0).min() > 14 else 1, closed=True, halo=not solid)
+    claimed, found = np.zeros((canvas.height, canvas.width), np.uint8), {}
+    for thing, corners in reversed(shapes):
+        middle = corners.mean(axis=0)
+        rim = np.vstack([corners, (corners + np.roll(corners, 1, axis=0)) / 2])
+        spots = np.vstack([middle, *(middle + share * (rim - middle) for share in (0.3, 0.55, 0.8))])
+        free = claimed[spots[:, 1].astype(int), spots[:, 0].astype(int)] == 0
+        found[thing.name] = corners, spots[free] if free.any() else spots[:1]
+        cv2.fillConvexPoly(claimed, np.rint(corners).astype(np.int32), 1)
+    return found
+
+
+def mark_thing(
+    canvas: Canvas, layout: Layout, thing: Instance, text: str, colour: Colour, shape: tuple[Array, Array] | None
+) -> Label:
+    """Draws its facing or its point, if it has one. `shape` is what `draw_footprints` gave for it."""
+    at = layout.pixels(thing.box.centre)
     if thing.axes is not None:
-        _draw_facing(canvas, layout.pixels(thing.box.centre), layout.turn @ heading(thing), colour, 18)
-        room, mark = (0.0, 0.0), 17
-    elif not thing.box.size.any():
+        _draw_facing(canvas, at, layout.turn @ heading(thing), colour, 18)
+        return Label(thing.name, text, at, colour, mark=14)
+    if shape is None:
         canvas.dot(at, 5, colour)
-        mark = 6
-    return Label(thing.name, text, at, colour, room, mark)
+        return Label(thing.name, text, at, colour, mark=6)
+    corners, spots = shape
+    room = tuple(np.ptp(corners, axis=0))
+    return Label(thing.name, text, at if max(room) < SMALL else spots[0], colour, room, also_at=spots[1:])
 
 
 def draw_cameras(canvas: Canvas, layout: Layout, cameras: Sequence[Instance]) -> list[Label]:
-    """The first is drawn on top. Of many, only those that stand clear of the others are labelled."""
+    """Of many, only the first and those that stand well apart are labelled."""
     few = len(cameras) <= FEW_CAMERAS
-    spots = [layout.pixels(camera.box.centre) for camera in cameras]
-    ways = [layout.turn @ heading(camera) for camera in cameras]
+    spots = layout.pixels(np.reshape([camera.box.centre for camera in cameras], (-1, 3)))
     labels: list[Label] = []
-    for camera, at, way in zip(cameras, spots, ways, strict=True):
-        crowded = sum(np.hypot(*(spots - at).T) < 12) > 1
-        if few and crowded:  # turned on one spot: told apart by the way each faces
-            canvas.line(np.array([at, at := at + 56 * way]), CAMERA_SLATE, halo=True)
-            canvas.pointer(at, way, 12, CAMERA_SLATE)
-        if few or all(np.hypot(*(label.at - at)) > 48 for label in labels):
+    named = []
+    for camera, at in zip(cameras, spots, strict=True):
+        way = layout.turn @ heading(camera)
+        if few and (np.hypot(*(spots - at).T) < 12).sum() > 1:  # turned on one spot: told apart by their facings
+            canvas.line(np.array([at, at + 64 * way]), CAMERA_SLATE)
+            canvas.dot(at, 4, CAMERA_SLATE)
+            at = at + 64 * way
+        if few or all(math.dist(label.at, at) > 90 for label in labels):
             text = camera.name.removeprefix("camera:")
             labels.append(Label(camera.name, text, at, CAMERA_SLATE, mark=10, minor=bool(labels) and not few))
-    named = {label.name for label in labels}
-    for camera, at, way in sorted(zip(cameras, spots, ways, strict=True), key=lambda each: each[0].name in named):
-        if camera.name not in named:
-            canvas.pointer(at, way, 8, (140, 150, 170))
-        elif few and sum(np.hypot(*(spots - at).T) < 12) > 1:
-            canvas.dot(at, 4, CAMERA_SLATE)
+            named.append((at, way))
         else:
-            canvas.pointer(at, way, 13, CAMERA_SLATE)
+            canvas.pointer(at, way, 8, (140, 150, 170))
+    for at, way in reversed(named):
+        canvas.pointer(at, way, 13, CAMERA_SLATE)
     return labels
 
 

@@ -18,6 +18,7 @@ _FOCAL = 600 / np.tan(np.radians(WIDE_DEG / 2))
 CAMERA = Camera(1200, 800, _FOCAL, _FOCAL, 599.5, 399.5)
 _COARSE = CAMERA.resized(480, 320)  # as fine as the cloud is
 _SPLATS = (3, 5, 7, 11, 17, 27, 41)  # widths in its pixels
+_BLURS = (((0,), 0.6), ((1,), 1.0), ((2,), 1.6), ((3, 4), 2.8), ((5, 6), 6.0))  # of the colours, by splat
 _LIGHT = np.array([0.35, 0.5, 0.79])
 
 
@@ -59,8 +60,12 @@ class Rendering:
                 front = cv2.erode(front, np.ones((width + 2,) * 2, np.uint8))
                 np.minimum(depth, cv2.dilate(front, np.ones(((width + 1) // 4 * 2 + 1,) * 2, np.uint8)), out=depth)
         shown = np.flatnonzero(z <= 1.06 * depth[y.astype(np.intp), x.astype(np.intp)] + 4 * spacing)
-        sums = splats.summed(x[shown], y[shown], colours.take(inside[shown], axis=0), shape)
-        cover = splats.closed(depth < splats.FAR, 2)
+        sums = np.zeros((*shape, 4), np.float32)
+        for levels, blur in _BLURS:
+            if len(own := shown[np.isin(level[shown], levels)]):
+                part = splats.summed(x[own], y[own], colours.take(inside[own], axis=0), shape)
+                sums += cv2.GaussianBlur(part, (2 * round(2 * blur) + 1,) * 2, blur)
+        cover = splats.closed(depth < splats.FAR, 4)
         self.canvas.pixels = splats.laid_over(self.canvas.pixels, splats.blended(sums, 4), cover)
         self.depth = cv2.resize(depth, (CAMERA.width, CAMERA.height), interpolation=cv2.INTER_NEAREST)
 

@@ -1,15 +1,20 @@
 """Frames at a chosen size, and several of them on one sheet."""
 
+import io
 import math
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from theodolite.geometry import Array
-from theodolite.scene.frames import colour, frame_at
+from theodolite.scene.blobs import Blobs
+from theodolite.scene.frames import frame_at
 from theodolite.scene.store import Draft
 from theodolite.toolkit.pictures.canvas import WHITE, Canvas, blank
 
@@ -19,8 +24,9 @@ GAP = 6
 
 def photos(scene: Draft, numbers: Sequence[int], within: tuple[int, int]) -> list[Canvas]:
     """Each frame as large as fits this width and height."""
+    blobs = [frame_at(scene, number).image for number in numbers]
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        return list(pool.map(lambda number: Canvas(_photo(scene, number, within)), numbers))
+        return list(pool.map(lambda blob: Canvas(_photo(scene.blobs.folder, blob, within).copy()), blobs))
 
 
 def tiling(scene: Draft, numbers: Sequence[int]) -> tuple[int, tuple[int, int]]:
@@ -46,8 +52,10 @@ def sheet(tiles: Sequence[Canvas], columns: int, cell: tuple[int, int]) -> Canva
     return Canvas(pixels)
 
 
-def _photo(scene: Draft, number: int, within: tuple[int, int]) -> Array:
-    image = colour(scene, number)
+@lru_cache(maxsize=96)
+def _photo(folder: Path, blob: str, within: tuple[int, int]) -> Array:
+    """Kept, because decoding a sheet's frames takes far longer than drawing it."""
+    image = Image.open(io.BytesIO(Blobs(folder).read(blob)))
     factor = min(within[0] / image.width, within[1] / image.height)
     size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
     image.draft("RGB", size)

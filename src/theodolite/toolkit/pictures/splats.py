@@ -26,15 +26,19 @@ def summed(x: Array, y: Array, colours: Array, shape: tuple[int, int]) -> Array:
 
 def blended(sums: Array, levels: int = 3) -> Array:
     """The mean colour in each pixel. One with no points takes that of the nearest, from up to 2**levels away."""
-    total = cv2.GaussianBlur(sums, (3, 3), 0.5) + 0.02 * _spread(sums, levels)
+    total = sums + 0.02 * _spread(sums, levels)
     weight = np.maximum(total[..., 3], 1e-20)
     return cv2.convertScaleAbs(cv2.cvtColor(total, cv2.COLOR_RGBA2RGB) / cv2.merge([weight] * 3))
 
 
 def closed(seen: Array, reach: int) -> Array:
-    """0 or 255: a mask with the gaps up to about twice `reach` wide filled."""
+    """0 or 255: a mask with the gaps up to about twice `reach` wide filled, and holes up to twice as wide again."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-    return cv2.morphologyEx(seen.astype(np.uint8) * 255, cv2.MORPH_CLOSE, disc)
+    gaps = ~cv2.morphologyEx(seen.astype(np.uint8) * 255, cv2.MORPH_CLOSE, disc)
+    _, gap, stats, _ = cv2.connectedComponentsWithStats(gaps, connectivity=4)
+    filled = stats[:, cv2.CC_STAT_AREA] < (4 * reach + 2) ** 2
+    filled[0] = True
+    return (filled.astype(np.uint8) * 255).take(gap)
 
 
 def laid_over(ground: Array, colours: Array, cover: Array) -> Array:

@@ -8,7 +8,7 @@ from theodolite.geometry import Array
 from theodolite.perception.reconstruct.fusion import CELL_M
 from theodolite.scene.state import Instance, SceneState
 from theodolite.scene.store import Draft
-from theodolite.toolkit.pictures.canvas import GREY, Colour, hue
+from theodolite.toolkit.pictures.canvas import GREY, HUES, Colour, hue
 
 OBSERVER_RED = (208, 32, 48)
 
@@ -26,12 +26,18 @@ def things_in(state: SceneState, group: int, without: Iterable[Instance] = ()) -
 
 
 def colours_of(state: SceneState, walls: Iterable[Instance]) -> dict[str, Colour]:
-    """A thing has the same colour on the map and in a view."""
-    own = {
-        thing.name: OBSERVER_RED if thing.axes is not None and not thing.box.size.any() else hue(number)
-        for number, thing in enumerate(state.instances)
-    }
-    return {wall.name: GREY for wall in walls} | own
+    """A thing has the same colour on the map and in a view, and another than its neighbours."""
+    centres = np.reshape([thing.box.centre[:2] for thing in state.instances], (-1, 2))
+    nearest = np.full((HUES, len(centres)), np.inf)  # from each thing to the closest that has each hue so far
+    colours = {wall.name: GREY for wall in walls}
+    for number, thing in enumerate(state.instances):
+        if thing.axes is not None and not thing.box.size.any():
+            colours[thing.name] = OBSERVER_RED
+            continue
+        best = int(nearest[:, number].argmax())
+        nearest[best] = np.minimum(nearest[best], np.hypot(*(centres - centres[number]).T))
+        colours[thing.name] = hue(best)
+    return colours
 
 
 def cloud_spacing(state: SceneState) -> float:
