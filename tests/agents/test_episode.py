@@ -1,10 +1,13 @@
 import json
-from base64 import b64encode
+from base64 import b64decode, b64encode
+from io import BytesIO
 
 import pytest
 from agents.fakes import FakeToolkit
+from PIL import Image
 
 from theodolite.agents.episode import Settings, ask
+from theodolite.agents.pictures import data_url
 from theodolite.agents.report import render_report
 from theodolite.agents.trajectory import Trajectory
 from theodolite.errors import InputError, TheoError
@@ -36,6 +39,13 @@ def test_the_outcome_names_a_trajectory_and_a_report_that_stands_alone(tmp_path)
     page = outcome.report.read_text()
     for shown in (QUESTION, "theo size --of lamp", "The size reading.", b64encode(b"picture of bev").decode()):
         assert shown in page
+
+
+def test_a_large_picture_is_sent_as_a_smaller_jpeg_of_the_same_size(tmp_path):
+    Image.effect_noise((600, 500), 10).convert("RGB").save(path := tmp_path / "large.png")
+    head, _, content = data_url(str(path)).partition(",")
+    assert (head, Image.open(BytesIO(b64decode(content))).size) == ("data:image/jpeg;base64", (600, 500))
+    assert len(content) < path.stat().st_size
 
 
 def test_a_failure_is_recorded_and_reported(tmp_path):

@@ -72,6 +72,21 @@ def test_a_flipped_turn_in_the_call(scene):
     assert outcome(scene, question, "side --at sofa --facing tv --turn -90 --of door", "A") == "agrees"
 
 
+def test_a_flipped_turn_of_a_route(scene):
+    question = (
+        "You are a robot beginning at the sofa facing the tv. You will perform the following actions (choose either "
+        "'turn back,' 'turn left,' or 'turn right.'): 1. Go forward until the TV 2. [please fill in] 3. Go forward "
+        "until the table 4. [please fill in] 5. Go forward until the door.\n"
+        "A. Turn Left, Turn Right\nB. Turn Right, Turn Right\nC. Turn Right, Turn Left"
+    )
+    call = "route --at sofa --facing tv --via tv table door"
+    for wrong in "AC":
+        assert "supports B" in outcome(scene, question, call, wrong)
+    assert outcome(scene, question, call, "B") == "agrees"
+    assert outcome(scene, question, call.replace("--facing", "--back"), "A", cite=True) == "unchecked"
+    assert "supports right" in outcome(scene, None, "route --at sofa --facing tv --via table", "turn left")
+
+
 def test_own_height_given_for_height_above_the_floor(scene):
     for call in ("elevation --of tv", "size --of tv"):
         told = outcome(scene, "How high is the top of the TV above the floor, in cm?", call, "70")

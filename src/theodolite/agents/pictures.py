@@ -1,12 +1,25 @@
 """The toolkit's pictures as data URLs, for a model's request and for the report."""
 
 from base64 import b64encode
+from io import BytesIO
 from pathlib import Path
+
+_MOST_PNG_BYTES = 200_000  # every picture is sent again with each request, and servers limit a request's size
 
 
 def data_url(path: str) -> str | None:
     """None if the picture can no longer be read."""
     try:
-        return "data:image/png;base64," + b64encode(Path(path).read_bytes()).decode()
+        content = Path(path).read_bytes()
+        kind, content = ("png", content) if len(content) <= _MOST_PNG_BYTES else ("jpeg", _as_jpeg(content))
     except OSError:
         return None
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
+
+
+def _as_jpeg(png: bytes) -> bytes:
+    from PIL import Image
+
+    jpeg = BytesIO()
+    Image.open(BytesIO(png)).convert("RGB").save(jpeg, "JPEG", quality=85, subsampling=0)  # keeps thin labels sharp
+    return jpeg.getvalue()

@@ -47,7 +47,8 @@ class Run:
         # The value goes first, where it cannot be taken for one more reading.
         text = str(answer)
         recorded = self.call([name, *flags, "--", text] if text.startswith("-") else [name, text, *flags])
-        grounds = [reading for reading in self.readings if reading.id in cited]
+        rests_on = cited or [str(recorded.about.get("checked_against"))]
+        grounds = [reading for reading in self.readings if reading.id in rests_on]
         if not conclusion:
             conclusion = " ".join(reading.conclusion for reading in [recorded, *([] if override else grounds)])
         built = [reading for reading in self.readings if reading.command == "recon"]

@@ -136,9 +136,9 @@ def _by_axes(case: Case, fact: Fact) -> Iterator[Verdict]:
 
     anchor, words = fact.about.get("relative_to"), words_of(case.said)
     if words and set(words) <= {*_AXES, "closer", "farther"}:
-        across, upright = fact.row["left_or_right"], fact.row["above_or_below"]
+        across, upright = fact.row["left_or_right"] or "in line", fact.row["above_or_below"]
         against = f"{capital(fact.about['observer'])}, {fact.of} is {across} and {upright}"
-        against += f", compared with {anchor}." if anchor else f", and {fact.row['front_or_behind']}."
+        against += f", compared with {anchor}." if anchor else f", and {fact.row['front_or_behind'] or 'at hand'}."
         single = (upright if words[0] in ("above", "below") else across) * (len(words) == 1)
         yield Verdict(fact) if fits(case.said) else Verdict(fact, against, case.letter_of(fits, single))
 

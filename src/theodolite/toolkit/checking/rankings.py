@@ -135,6 +135,8 @@ def orders(case: Case) -> Iterator[Verdict]:
         against = f"{early.of} first appears in f{_first(early)}, before {late.of} in f{_first(late)}."
         in_order = ", ".join(fact.row["asked"] for fact in sorted(rows_in(case.said), key=_first))
         yield Verdict(late, against, case.letter_of(lambda text: not slip_in(text), in_order))
+    elif len(rows := rows_in(case.said)) > 1:
+        yield Verdict(rows[0])
 
 
 def _first(fact: Fact) -> int:

@@ -17,7 +17,7 @@ _MOVE, _TURN = r"mov(?:e|es|ed|ing)", r"(?:turn(?:s|ed|ing)?|rotat(?:e|es|ed|ing
 
 def _turns_in(text: str) -> list[str]:
     words = re.findall(r"\w+", re.sub(r"\ba?round\b", "back", text.lower()))
-    turns = [word for word in words if word not in ("turn", "then", "and", "to", "the")]
+    turns = [word for word in words if word not in ("turn", "then", "and", "to", "the", "go", "straight")]
     return turns if set(turns) <= {"left", "right", "back"} else []
 
 

@@ -43,7 +43,8 @@ def answer(session: Session, value: list[str], from_: list[str], override: str |
     elif verdict:
         check, details = "agrees", [f"It agrees with {verdict.fact.source}."]
     row = {"answer": given, "check": check, "from": cited, "override": override}
-    return Reading(f"The answer is {told}.", [row], "the question", details, warnings)
+    about = {"checked_against": verdict.fact.source if verdict else None}
+    return Reading(f"The answer is {told}.", [row], "the question", details, warnings, about=about)
 
 
 def _read(record: Record, value: str) -> Answer | None:

@@ -34,8 +34,8 @@ def whole(reading: Reading, row: Row, field: str) -> float:
     """The value, unless it is only a lower bound."""
     value: float = known(reading, row, field)
     if is_cut_off(row, field):
-        name, unit = row.get("of", "The room"), "m²" if field.endswith("_m2") else "m"
-        message = f"{name} was not seen whole, so the answer is at least {value:.2f} {unit}. {reading.conclusion}"
+        name, unit = "the room" if reading.command == "room" else row["of"], "m²" if field.endswith("_m2") else "m"
+        message = f"The answer is at least {value:.2f} {unit}: {name} was not seen whole. {reading.conclusion}"
         raise EvidenceError("cut_off", message, f"Add frames that show all of {name}, and ask again.")
     return value
 
