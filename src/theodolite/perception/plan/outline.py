@@ -15,7 +15,6 @@ from theodolite.perception.plan.faces import Face
 # Costs, in metres of outline that no wall bears out.
 SWEPT_M2, ANY_M2, WALL_SIDE, WALL_LINE = 6.0, 0.03, 0.7, 0.7
 THICKEST_WALL_M = 0.4
-STEP_M = 0.9  # a side this short may be a step between two walls, and need not be seen
 
 
 def find_outline(faces: Sequence[Face], swept: Array, area_each: float) -> Array:
@@ -44,14 +43,12 @@ def lies_on(face: Face, starts: Array, ends: Array) -> Array:
 
 
 def _steps(faces: Sequence[Face]) -> Iterator[shapely.LineString]:
-    """Cuts back from the ends of a face to one just behind it, since the sides of a pier are seldom seen well."""
+    """Cuts back from the ends of a face to the next one behind it, since a pier's or a wing's side is often unseen."""
     for face in faces:
         for end in face.ends:
-            if any(
-                other.normal @ face.normal > 0.95 and 0.1 < end @ other.normal - other.offset < STEP_M
-                for other in faces
-            ):
-                yield shapely.LineString([end + 0.01 * face.normal, end - (STEP_M + 0.1) * face.normal])
+            depths = [end @ other.normal - other.offset for other in faces if other.normal @ face.normal > 0.95]
+            if depth := min((depth for depth in depths if depth > 0.1), default=0):
+                yield shapely.LineString([end + 0.01 * face.normal, end - (depth + 0.1) * face.normal])
 
 
 def _cheapest(cells: Array, edges: Array, faces: Sequence[Face], swept: Array, area_each: float) -> Array:

@@ -12,6 +12,7 @@ from theodolite.perception.plan.terrain import BLOCK, Terrain
 from theodolite.scene.plan import SEEN_FLOOR
 
 COMFORT_M = 0.12  # the room that a walker likes to spare
+UNSEEN_END_M = 0.7  # the cost of starting or stopping on unseen floor, which is often behind the thing
 UNSEEN_COST, CRAMPED_COST, STOPPING_SHORT_COST = 0.6, 1.0, 3.0  # for each metre, on top of the metre itself
 
 
@@ -54,7 +55,8 @@ def cheapest(terrain: Terrain, nodes: Nodes, start: Approach, goal: Approach, ra
     weights[terrain.room[row[:, None] + down // 2, column[:, None] + across // 2] < radius] = np.inf
 
     def to_centre(end: Approach, chosen: Array, extra: Array) -> Array:
-        return np.linalg.norm(nodes.spots[chosen] - end.centre, axis=1) + STOPPING_SHORT_COST * extra + 1e-9
+        unseen = UNSEEN_END_M * (terrain.floor.flat[nodes.cells[chosen]] != SEEN_FLOOR)
+        return np.linalg.norm(nodes.spots[chosen] - end.centre, axis=1) + STOPPING_SHORT_COST * extra + unseen + 1e-9
 
     source, targets = len(free), np.searchsorted(free, lasts)
     graph = csr_array(

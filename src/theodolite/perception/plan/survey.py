@@ -13,9 +13,9 @@ from theodolite.perception.plan.extent import find_extent
 from theodolite.perception.plan.faces import Face, find_faces
 from theodolite.perception.plan.footing import find_footing
 from theodolite.perception.plan.grid import Grid
-from theodolite.perception.plan.sides import inner_sides, walls_of
 from theodolite.perception.plan.sweep import fan
 from theodolite.perception.plan.terrain import HEAD_M
+from theodolite.perception.plan.walls import Ceiling, find_walls
 from theodolite.perception.reconstruct.floor import levels
 from theodolite.perception.reconstruct.surfels import Surfels, surfels
 from theodolite.scene.frames import depth_frames, depth_map
@@ -61,27 +61,25 @@ def _plan(
     fans = [fan(view) for view in maps]
     reached = np.vstack([*fans, *(face.ends for face in faces)])
     grid = Grid.round(reached, max(CELL_M, math.sqrt(np.prod(np.ptp(reached, axis=0)) / MOST_CELLS)), 0.6)
-    if not (found := find_extent(fans, faces, grid, cloud)):
+    swept = grid.filled([points[1:] for points in fans])
+    if not (found := find_extent(fans, swept, faces, grid, cloud)):
         return None
     outline, size, sides, inside = found
     ceiling = _ceiling(surface, inside[grid.index(surface.points)] > 0, ground)
-    # Clockwise, from the one that the first camera looks at most nearly.
-    walls, ahead = walls_of(sides, ceiling, outline.closed)[::-1], levelled(maps[0].world_from_camera[:3, :3])[:, 2]
-    first = min(range(len(walls)), key=lambda i: walls[i].box.axes[:, 1] @ ahead, default=0)
-    inner = [wall for side in inner_sides(outline.corners, faces) for wall in walls_of([side], ceiling)]
+    ahead = levelled(maps[0].world_from_camera[:3, :3])[:, 2]
     height = ceiling[0] if ceiling else float(np.percentile(cloud[:, 2], 99))
     return Plan(
         np.append(grid.centres(inside).mean(axis=0), height / 2),
         0.03 + math.hypot(*outline.sides_doubt_m) / (2 if outline.closed else 3),
         size,
-        (*walls[first:], *walls[:first], *inner),
+        tuple(find_walls(outline, sides, faces, ceiling, ahead)),
         outline,
         *(ceiling or (None, 0.0)),
-        find_footing(cloud, maps, grid, grid.filled([points[1:] for points in fans]), sides, scene.blobs),
+        find_footing(cloud, maps, grid, swept, sides, scene.blobs),
     )
 
 
-def _ceiling(surface: Surfels, inside: Array, ground: Ground) -> tuple[float, float] | None:
+def _ceiling(surface: Surfels, inside: Array, ground: Ground) -> Ceiling:
     """The height and doubt of the room's largest level surface that faces down, if next to nothing was seen above."""
     overhead = Surfels(*(part[inside & (surface.points[:, 2] > HEAD_M + 0.1)] for part in surface))
     level = max(levels(overhead, -UP), key=lambda level: level.area_m2, default=None)

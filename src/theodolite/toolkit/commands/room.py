@@ -61,12 +61,13 @@ def _surveyed(session: Session, plan: Plan, outline: Outline, size: float) -> Re
             f"It {shape} {say(length)} long and {say(width)} wide. {overhead}"
         )
         seen = "Of the room, "
+    conclusion += " What was seen through a doorway, window or gap in the walls is not counted." * outline.opens
     seen += f"{outline.seen_share:.0%} of the floor and {outline.walled_share:.0%} of the walls' length were seen."
     lengths = {
         wall.name: Measure(float(wall.box.size[0]), wall.doubt.of_side(0), bool({0, 1} & {*wall.doubt.cut}))
         for wall in walls
     }
     named = listed(f"{name} is {say(measure)} long" for name, measure in lengths.items())
-    details = [seen, f"{counted(len(walls), 'wall')}, clockwise: {named}." if walls else "No wall was found."]
+    details = [seen, f"{counted(len(walls), 'wall')}: {named}." if walls else "No wall was found."]
     about = {"closed": outline.closed, "walls": list(lengths), "outline": outline.corners.round(4).tolist()}
     return Reading(conclusion, [row], details=details, about=about | {"world": places.world_stamp(session)})

@@ -72,12 +72,12 @@ def _planned(session: Session, who: Observer, goal: Instance, width: float) -> R
         return End(thing.box, aim, np.reshape([*eyes, *front], (-1, 3)))
 
     state, aim = session.scene.state, _stop(who.place, goal).box.centre
-    measuring.require_floor(state)
+    if state.frames and not (state.plan and state.plan.footing):
+        raise EvidenceError("no_room", "The frames show too little floor to plan on.", "Give waypoints with --via.")
     if state.scale.source == "none":
         message = "The scene has no scale, so nothing says whether a walker fits."
         raise EvidenceError("no_scale", message, "theo distance --a X --b Y --known 2.5m")
-    if state.frames and not (state.plan and state.plan.footing):
-        raise EvidenceError("no_room", "The frames show too little floor to plan on.", "Give waypoints with --via.")
+    measuring.require_floor(state)
     walk = plan_walk(session.scene, end(who.place, who.position), end(goal, aim), width)
     if isinstance(walk, Blocked):
         raise _refusal(session, walk, (who.place, goal), width)
