@@ -12,7 +12,7 @@ from theodolite.geometry.poses import about_up
 from theodolite.synthetic.parts import box
 
 # Seen from above, with +x to the right and +y up. Each is (x, y, length along x, length along y[, bottom, top]).
-POSTS = {"start": (0, 0), "north": (0, 3), "east": (4, 0), "west": (-2, 0), "south": (0.1, -3), "corner": (4, 3)}
+POSTS = {"start": (0, 0), "door": (0, 3), "bin": (4, 0), "bed": (-2, 0), "fan": (0.1, -3), "corner": (4, 3)}
 ENDS = {"sofa": (0, 0, 2, 1), "desk": (0, 6, 1, 1)}
 
 
@@ -47,15 +47,15 @@ def distance_to(reading, x, y, across, along, *_):
 @pytest.mark.parametrize(
     ("via", "turns", "degrees", "lengths"),
     [
-        (["east"], ["right"], [90], [4]),
-        (["west"], ["left"], [-90], [2]),
-        (["south"], ["back"], [178.09], [3.0017]),
-        (["north", "corner", "east"], ["straight", "right", "right"], [0, 90, 90], [3, 4, 3]),
-        (["east", "corner", "start"], ["right", "left", "left"], [90, -90, -126.87], [4, 3, 5]),
+        (["bin"], ["right"], [90], [4]),
+        (["bed"], ["left"], [-90], [2]),
+        (["fan"], ["back"], [178.09], [3.0017]),
+        (["door", "corner", "bin"], ["straight", "right", "right"], [0, 90, 90], [3, 4, 3]),
+        (["bin", "corner", "start"], ["right", "left", "left"], [90, -90, -126.87], [4, 3, 5]),
     ],
 )
 def test_turns_through_waypoints(boxes, via, turns, degrees, lengths):
-    reading = boxes(POSTS).route(at="start", facing="north", via=via)
+    reading = boxes(POSTS).route(at="start", facing="door", via=via)
     assert [row["turn"] for row in reading.rows] == reading.about["turns"] == turns
     assert [row["turn_deg"] for row in reading.rows] == pytest.approx(degrees, abs=0.01)
     assert [row["length_m"] for row in reading.rows] == pytest.approx(lengths, abs=1e-3)
@@ -130,16 +130,16 @@ def test_in_a_scan_the_way_goes_round_what_has_no_name_and_tells_of_unseen_floor
     assert (row["turn_deg"], row["length_m"]) == (pytest.approx(-90, abs=2), pytest.approx(3, abs=0.15))
 
 
-@pytest.mark.parametrize("words", ["", "--via east --to west", "--via east --width 1", "--to east --width 80"])
+@pytest.mark.parametrize("words", ["", "--via bin --to bed", "--via bin --width 1", "--to bin --width 80"])
 def test_calls_that_mean_nothing_are_refused(boxes, words):
     with pytest.raises(InputError):
-        boxes(POSTS).run(f"route --at start --facing north {words}")
+        boxes(POSTS).run(f"route --at start --facing door {words}")
 
 
 def test_what_the_evidence_cannot_support_is_refused(boxes):
     with pytest.raises(EvidenceError, match="same spot"):
-        boxes(POSTS).route(at="start", facing="north", via=["east", "east"])
+        boxes(POSTS).route(at="start", facing="door", via=["bin", "bin"])
     unscaled = boxes(POSTS, units="none")
-    assert unscaled.route(at="start", facing="north", via="east").rows[0]["length_m"] is None
+    assert unscaled.route(at="start", facing="door", via="bin").rows[0]["length_m"] is None
     with pytest.raises(EvidenceError, match="no scale"):
-        unscaled.route(at="start", facing="north", to="east")
+        unscaled.route(at="start", facing="door", to="bin")

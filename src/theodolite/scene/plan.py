@@ -28,7 +28,7 @@ class Outline:
     sides_doubt_m: tuple[float, ...]
     seen_share: float  # of the floor within it: seen bare, or with something on it
     walled_share: float  # of its length: seen to be wall
-    opens: bool  # whether a doorway or a window showed something beyond it
+    opens: bool = False  # whether a doorway or a window showed something beyond it
 
 
 @dataclass(frozen=True, eq=False)

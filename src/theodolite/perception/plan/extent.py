@@ -75,5 +75,9 @@ def _sides(swept: Array, faces: Sequence[Face], grid: Grid) -> list[Side]:
     if len(samples) < 10:
         return []
     # The walls of a room that was only glimpsed through a door have no swept floor before them.
-    faces = [face for face in faces if swept[grid.index(np.linspace(*face.ends, 20) + 0.3 * face.normal)].mean() > 0.3]
+    faces = [
+        face
+        for face in faces
+        if swept[grid.index(np.linspace(face.ends[0], face.ends[1], 20) + 0.3 * face.normal)].mean() > 0.3
+    ]
     return sides_of(find_outline(faces, samples, 4 * grid.cell**2), faces)

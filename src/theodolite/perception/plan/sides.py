@@ -85,7 +85,7 @@ def with_shelves(side: Side, grid: Grid, swept: Array) -> Side:
 def _wardrobe(before: Side, side: Side, after: Side) -> float:
     """A side may be furniture if it stands a step before its neighbour and was not seen up to the ceiling."""
     steps = before.length * (before.along @ side.inward > 0.5), after.length * (after.along @ side.inward < -0.5)
-    return max(step if step < STEP_M else 0.0 for step in steps) if side.top < LOWEST_CEILING_M else 0.0
+    return max(float(step) if step < STEP_M else 0.0 for step in steps) if side.top < LOWEST_CEILING_M else 0.0
 
 
 def walled_share(sides: Sequence[Side]) -> float:

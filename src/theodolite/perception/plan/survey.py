@@ -74,7 +74,8 @@ def _plan(
         size,
         tuple(find_walls(outline, sides, faces, ceiling, ahead)),
         outline,
-        *(ceiling or (None, 0.0)),
+        ceiling[0] if ceiling else None,
+        ceiling[1] if ceiling else 0.0,
         find_footing(cloud, maps, grid, swept, sides, scene.blobs),
     )
 

@@ -145,7 +145,12 @@ def _reading(session: Session, who: Observer, stops: list[Instance], extras: lis
             bearings.left_or_right(angle),
             measuring.centre_distance(session.scene.state, start, end, level=True),
         )
-        fields = {"turn": turn, "turn_deg": Measure(angle, doubt), "left_or_right": side, "length_m": length} | extra
+        fields: Row = {
+            "turn": turn,
+            "turn_deg": Measure(angle, doubt),
+            "left_or_right": side,
+            "length_m": length,
+        } | extra
         rows.append(session.ruler.row(end.name, **fields))
         by = f" ({abs(angle):.0f}°{f' {side}' * (turn != side)})" * (0.5 <= abs(angle) < 179.5)
         opening = f"go straight on{by} for" if turn == "straight" else f"turn {turn}{by} and go"
