@@ -114,7 +114,8 @@ def main() -> None:
                 if arguments.misses and not trial._replace(error=trial.error / 2).holds:
                     print(f"{seed} {trial.what} {trial.field} {trial.error:+.3f} ±{trial.plus_minus:.3f}")
     print("field          n  holds  median error  median half-width  mean error")
-    for field, some in (found | {"all": [trial for some in found.values() for trial in some]}).items():
+    found["all"] = [trial for some in found.values() for trial in some]
+    for field, some in found.items():
         errors, widths, holds = np.transpose([(trial.error, trial.plus_minus, trial.holds) for trial in some])
         medians = f"{np.median(np.abs(errors)):12.3f}  {np.median(widths):17.3f}  {errors.mean():+10.3f}"
         print(f"{field:10} {len(some):5}  {holds.mean():5.1%}  {medians}")

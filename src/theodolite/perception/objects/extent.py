@@ -51,12 +51,16 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
 
     cloud = frames.cloud_round(seen.between(min(0, seen.bottom), seen.top))
     stands = _settle_bottom(faces, cloud, label, top, frames.has_floor)
-    if stands and (hidden := _unseen_part(seen, points, top)) is not None:
-        _doubt_sides(faces, hidden, *(([], [p.view for p in patches] + witnesses) if top else (patches, witnesses)))
+    if stands and top:  # a mask often stops short on a cluttered board, so only empty space ends one
+        board = points[points[:, 2] > top.height - top.thickness]
+        _doubt_sides(faces, board, [], [patch.view for patch in patches] + witnesses)
+    elif stands:
+        for layer in _hidden_layers(seen, points):
+            _doubt_sides(faces, layer, patches, witnesses)
     box = box_of(faces)
     _bound_unseen(faces, box, cloud, label)
 
-    position = min(patch.slack_m for patch in patches) * (0.45 + 0.35 / len(patches))
+    position = min(patch.slack_m for patch in patches) * (0.3 + 0.3 / len(patches))
     cut = tuple(number for number, face in enumerate(faces) if face.cut)
     doubt = Doubt(position, tuple(math.hypot(face.blur, face.unseen) for face in faces), cut)
     stored = box.clamp(pooled(patches, STORED_POINTS)).astype(np.float32)
@@ -84,17 +88,19 @@ def _settle_bottom(faces: Sequence[Face], cloud: Array, label: str, top: FlatTop
     return False
 
 
-def _unseen_part(seen: Box, points: Array, top: FlatTop | None) -> Array | None:
-    """Points from which more of a standing thing may lead: its board, or its base if that was hidden.
+def _hidden_layers(seen: Box, points: Array) -> list[Array]:
+    """Level grids within the box of a standing thing, at heights where nothing of it was seen.
 
-    A mask often stops short on a cluttered board, and a chair behind a table shows only its back.
+    A chair behind a table shows only its back, and its seat may lead off from there.
     """
-    if top:
-        return points[points[:, 2] > top.height - top.thickness]
-    if seen.bottom > 0.4 * seen.top:
-        base = seen.between(0.3 * seen.bottom, 0.9 * seen.bottom)
-        return np.vstack([base.corners(), base.edges().mean(axis=1)])
-    return None
+    heights = np.sort(np.append(points[:, 2], 0))
+    step = max(1, len(heights) // 50)
+    low, high = max(zip(heights[:-step], heights[step:], strict=True), key=lambda pair: pair[1] - pair[0])
+    if high - low < 0.3 * seen.top:
+        return []
+    grid = np.stack(np.meshgrid(*[np.linspace(-0.4, 0.4, 5)] * 2), axis=-1).reshape(-1, 2)
+    plan = seen.centre[:2] + (grid * seen.size[:2]) @ seen.axes[:2, :2].T
+    return [np.insert(plan, 2, height, axis=1) for height in np.linspace(low, high, 6)[2:-1]]
 
 
 def _doubt_sides(faces: Sequence[Face], part: Array, masked: Sequence[Patch], unmasked: Sequence[DepthMap]) -> None:
@@ -108,7 +114,7 @@ def _doubt_sides(faces: Sequence[Face], part: Array, masked: Sequence[Patch], un
 def _bound_unseen(faces: Sequence[Face], box: Box, cloud: Array, label: str) -> None:
     """Things end at the wall behind them, and are seldom much deeper than they are long."""
     for number, face in enumerate(faces):
-        face.unseen = 0.8 * min(face.unseen, 0.8 * box.size.max())
+        face.unseen = 1.1 * box.size.max() if face.cut else 0.9 * min(face.unseen, 0.8 * box.size.max())
         behind = backing(cloud, box, number, face.unseen) if face.unseen > face.blur else None
         # What is flush with its surroundings may be built into them.
         if behind is not None and (behind + box.size[number // 2] > FLUSH_M or vocabulary.is_flat(label)):

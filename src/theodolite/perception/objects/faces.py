@@ -10,6 +10,7 @@ from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box, upright_box
 from theodolite.geometry.clouds import weighted_median
 from theodolite.geometry.depthmap import depth_noise
+from theodolite.geometry.poses import unit
 from theodolite.perception.objects.patches import Patch
 
 PROBES = 40
@@ -58,5 +59,9 @@ def _face(patches: Sequence[Patch], nearest: Array, direction: Array) -> Face:
     weights *= reaches >= farthest - 2 * np.array([patch.slack_m for patch in patches])
     reach, best = weighted_median(reaches, weights), patches[int(np.argmax(weights))]
     scatter = math.sqrt(np.average((reaches - reach) ** 2, weights=weights))
-    blur = math.hypot(0.003 + 2 * best.range_m / best.view.camera.fx, depth_noise(best.range_m), scatter)
+    head_on = abs(unit(best.view.position - nearest.mean(axis=0)) @ direction)
+    pixels, noise = 0.002 + 1.5 * best.range_m / best.view.camera.fx, depth_noise(best.range_m) * head_on
+    # The last half percent is noise on a solid thing, but the tips of the leaves on a plant.
+    tail = float((best.points @ direction).max() - reaches[np.argmax(weights)])
+    blur = math.hypot(pixels, noise, scatter, tail)
     return Face(direction, reach, blur, nearest)
