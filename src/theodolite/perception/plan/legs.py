@@ -30,7 +30,7 @@ class Legs:
     def clear(self, start: Array, ends: Array) -> Array:
         offsets = ends - start
         steps = int(np.abs(offsets).max(initial=0) / self.terrain.grid.cell / 2) + 2
-        return self.fits(start + np.linspace(0, 1, steps)[:, None, None] * offsets).all(axis=0)
+        return np.all(self.fits(start + np.linspace(0, 1, steps)[:, None, None] * offsets), axis=0)
 
     def merged(self, path: Array) -> Array:
         """With one corner in the place of two, near where their outer legs would meet, wherever that fits."""
@@ -45,7 +45,7 @@ class Legs:
             for end in (a, d):
                 tried = tried[self.clear(end, spots[tried])]
             if len(tried):
-                path = np.vstack([path[: at + 1], spots[tried[np.argmin(extra[tried])]], path[at + 3 :]])
+                path = np.vstack([path[: at + 1], spots[tried[np.argmin(extra[tried].round(6))]], path[at + 3 :]])
             else:
                 at += 1
         return path

@@ -56,7 +56,9 @@ def cheapest(terrain: Terrain, nodes: Nodes, start: Approach, goal: Approach, ra
 
     def to_centre(end: Approach, chosen: Array, extra: Array) -> Array:
         unseen = UNSEEN_END_M * (terrain.floor.flat[nodes.cells[chosen]] != SEEN_FLOOR)
-        return np.linalg.norm(nodes.spots[chosen] - end.centre, axis=1) + STOPPING_SHORT_COST * extra + unseen + 1e-9
+        cost = np.linalg.norm(nodes.spots[chosen] - end.centre, axis=1) + STOPPING_SHORT_COST * extra + unseen
+        # Rounded, so that equally good ways are told apart alike however the world is turned.
+        return cost.round(4) + 1e-4
 
     source, targets = len(free), np.searchsorted(free, lasts)
     graph = csr_array(

@@ -53,10 +53,9 @@ class Terrain:
 
     def clearances(self, path: Array, ends: Sequence[Array]) -> list[float | None]:
         """From each leg to the nearest obstacle, other than what has these footprints or is part of them."""
-        own = shapely.buffer(shapely.convex_hull([shapely.multipoints(end) for end in ends]), 0.1, quad_segs=2)
-        middles, points = self.corners[..., :2].mean(axis=1), self.points[:, :2]
-        corners = self.corners[~shapely.contains_xy(own[:, None], *middles.T).any(axis=0), :, :2]
-        points = points[~shapely.contains_xy(own[:, None], *points.T).any(axis=0)]
+        corners, points = self.corners[..., :2], self.points[:, :2]
+        for end in ends:
+            corners, points = corners[~_at(end, corners.mean(axis=1))], points[~_at(end, points)]
         middles, radii = corners.mean(axis=1), np.linalg.norm(np.ptp(corners, axis=1), axis=1) / 2
         found = []
         for leg in np.stack([path[:-1], path[1:]], axis=1):
@@ -101,11 +100,19 @@ def lay_out(scene: Draft, start: Box, goal: Box, radius: float) -> Terrain:
 def _grid(bounds: Array, ends: Array, margin: float, radius: float) -> Grid:
     bounds = np.clip(bounds, ends.min(axis=0) - WIDEST_DETOUR_M, ends.max(axis=0) + WIDEST_DETOUR_M)
     area = float(np.prod(np.ptp(bounds, axis=0) + 2 * margin))
-    cell = min(max(0.015, math.sqrt(area / USUAL_CELLS)), radius / BLOCK)
+    cell = min(max(0.015, round(math.sqrt(area / USUAL_CELLS), 3)), radius / BLOCK)
     if area / cell**2 > MOST_CELLS:
         message = f"The floor to search covers {area:.0f} m², which is too much for a walker so narrow."
         raise EvidenceError("too_far", message, "Plan the way in parts, or for a larger --width.")
     return Grid.round(bounds, cell, margin, BLOCK)
+
+
+def _at(footprint: Array, points: Array) -> Array:
+    shape = shapely.multipoints(footprint).convex_hull.buffer(0.1, quad_segs=2)
+    (left, bottom, right, top), (x, y) = shape.bounds, points.T
+    within = (x > left) & (x < right) & (y > bottom) & (y < top)
+    within[within] = shapely.contains_xy(shape, x[within], y[within])
+    return within
 
 
 def _from_segment(points: Array, start: Array, end: Array) -> Array:
