@@ -3,6 +3,7 @@
     python benchmarks/pictures.py [--scene DIR] [--colour png|jpg] [--keep DIR]
 
 Each call runs in this process, as in the resident one, and includes writing the PNG and the journal.
+A first call decodes the frames that it shows; later ones find them in memory.
 """
 
 import argparse
@@ -67,7 +68,7 @@ def measure(folder: Path) -> bool:
         calls += [f"look --at {first.name} --facing {second.name}", f"frames --of {first.name}"]
         calls += [f"frames --of '{first.label}'"]
     print(f"{'call':42}{'first':>8}{'median':>8}{'its CPU':>9}  (ms)")
-    scene.run("frames --view 0")  # pays for the imports
+    scene.run(f"frames --view {len(load(folder).state.frames) - 1}")  # pays for the imports
     slowest = 0.0
     for call in calls:
         walls, cpus = [], []
@@ -77,7 +78,7 @@ def measure(folder: Path) -> bool:
             walls.append(1000 * (time.perf_counter() - wall))
             cpus.append(1000 * (time.process_time() - cpu))
         print(f"{call:42}{walls[0]:8.0f}{statistics.median(walls):8.0f}{statistics.median(cpus):9.0f}")
-        slowest = max(slowest, statistics.median(walls))
+        slowest = max(slowest, walls[0], statistics.median(walls))
     return slowest < LIMIT_MS
 
 

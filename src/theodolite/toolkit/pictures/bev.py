@@ -1,7 +1,5 @@
 """`bev`: the map from above."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
@@ -21,17 +19,13 @@ from theodolite.toolkit.wording import counted, frame_ranges, listed
 
 def bev(session: Session, frame: int | None, erase: list[str]) -> Reading:
     erased = [thing for text in erase for thing in _to_erase(session, text)]
-    state, shown = session.scene.state, contents(session, frame, erased)
-    layout, turned = _layout(state, shown, frame, erased)
+    state, shown = session.scene.state, contents(session, frame, [])
+    layout, turned = _layout(state, shown, frame)  # of the whole, so that erasing moves nothing
+    shown = contents(session, frame, erased) if erased else shown
     gone, metric = dict.fromkeys(thing.name for thing in erased), state.scale.source != "none"
-    shown = replace(
-        shown,
-        walls=[wall for wall in shown.walls if wall.name not in gone],
-        cameras=[camera for camera in shown.cameras if camera.name not in gone],
-    )
 
     canvas = map_ground.ground(layout, shown.cloud, shown.colours, cloud_spacing(state), shown.floor)
-    legend = f"{edges.length_words(map_ground.draw_grid(canvas, layout, metric), metric)} grid, {turned}"
+    legend = f"{edges.grid_words(map_ground.draw_grid(canvas, layout, metric), metric)}, {turned}"
     labels, camera_labels = _draw_marks(state, canvas, layout, shown)
     edges.draw_ticks(canvas, on_paper=True)
     edges.draw_scale_bar(canvas, layout.scale, metric, legend)
@@ -67,9 +61,9 @@ def _to_erase(session: Session, text: str) -> list[Instance]:
     return [thing if thing.source == "camera" else find(thing.name.partition(":")[2]) or thing for thing in found]
 
 
-def _layout(state: SceneState, shown: Contents, frame: int | None, erased: list[Instance]) -> tuple[Layout, str]:
+def _layout(state: SceneState, shown: Contents, frame: int | None) -> tuple[Layout, str]:
     """With words for how it is turned."""
-    placed = [*shown.things, *shown.walls, *shown.cameras, *(thing for thing in erased if thing.group == shown.group)]
+    placed = [*shown.things, *shown.walls, *shown.cameras]
     if not placed:
         raise EvidenceError("empty_scene", "The scene holds nothing to draw.", "theo undo, or theo import FILE.json")
     up, turned = np.array([0.0, 1.0]), "+y is up"

@@ -10,11 +10,11 @@ from theodolite.toolkit.pictures.canvas import GREY, INK, WHITE, Canvas
 NORTH_RED = (200, 40, 40)
 
 
-def draw_ticks(canvas: Canvas, *, on_paper: bool = False, size: int = 13) -> None:
-    """A tick every 5% on all four edges, with numbers along the top and the left."""
+def draw_ticks(canvas: Canvas, *, on_paper: bool = False, size: int = 13, steps: tuple[int, ...] = (10, 20)) -> None:
+    """A tick every 5% on all four edges, with numbers along the top and the left at the first step that fits."""
     sides = np.array([canvas.width, canvas.height])
     for axis in (0, 1):
-        every = next((step for step in (10, 20) if sides[axis] * step / 100 > (3.6, 2.6)[axis] * size), 50)
+        every = next((step for step in steps if sides[axis] * step / 100 > (3.6, 2.6)[axis] * size), 50)
         for percent in range(5, 100, 5):
             along, length = sides[axis] * percent / 100 - 0.5, 4 if percent % 10 else 8
             for ends in ((0, length), (sides[1 - axis] - 1, sides[1 - axis] - 1 - length)):
@@ -40,6 +40,10 @@ def round_length(most: float) -> float:
 
 def length_words(length: float, metric: bool) -> str:
     return f"{length:g} {'m' if metric else 'unit' if length == 1 else 'units'}"
+
+
+def grid_words(step: float, metric: bool) -> str:
+    return f"{length_words(step, metric)} grid" if metric else f"grid of {length_words(step, metric)}"
 
 
 def draw_scale_bar(canvas: Canvas, pixels_per_unit: float, metric: bool, note: str) -> None:

@@ -101,7 +101,7 @@ def _frame_rows(session: Session, numbers: Sequence[int]) -> list[Row]:
 
 def _annotate(tile: Canvas, number: int, labels: Sequence[Label], large: bool) -> set[str]:
     tile.tag(f"f{number}", (tile.width - 12, tile.height - 12), 22 if large else 18, INK, (1, 1))
-    edges.draw_ticks(tile, size=14 if large else 11)
+    edges.draw_ticks(tile, size=14 if large else 11, steps=(10, 20) if large else (20,))
     return place_labels(tile, labels, 18 if large else 14)
 
 

@@ -47,8 +47,8 @@ def look(session: Session, **given: Any) -> Reading:
     if measuring.has_floor(state) and height > 0:
         metric = state.scale.source != "none"
         view.draw_floor(step := 1.0 if metric else edges.round_length(height))
-        grid = edges.length_words(step, metric)
-        details[0] += f" The eye is {session.ruler.say(height)} above the floor, whose grid is {grid}."
+        grid = edges.grid_words(step, metric)
+        details[0] += f" The eye is {session.ruler.say(height)} above the floor, which has a {grid}."
     if cloud.size:
         view.draw_cloud(cloud, tints, cloud_spacing(state))
         details.append("Flat grey parts were never seen.")

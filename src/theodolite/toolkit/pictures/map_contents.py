@@ -33,16 +33,16 @@ class Contents:
 
 
 def contents(session: Session, frame: int | None, erased: list[Instance]) -> Contents:
-    """All that is tied to the frame. The erased walls and cameras are still here, since they orient the map."""
+    """All that is tied to the frame, less what is erased."""
     state, cameras = session.scene.state, _cameras(session, frame)
     measuring.require_up(state)
-    group = cameras[0].group if cameras else 0
+    group, gone = cameras[0].group if cameras else 0, {thing.name for thing in erased}
     things, outline = things_in(state, group, erased), state.plan.outline if state.plan else None
     return Contents(
         group,
         sorted(things, key=lambda thing: (thing.source != "stated", -float(np.linalg.norm(thing.box.size)))),
-        [wall for wall in places.walls(session) if wall.group == group],
-        cameras,
+        [wall for wall in places.walls(session) if wall.group == group and wall.name not in gone],
+        [camera for camera in cameras if camera.name not in gone],
         *_under_ceiling(state, *cloud_of(session.scene, group, erased)),
         outline.corners if outline and outline.closed and not group else _NOWHERE,
         np.array(state.north.direction) if state.north and state.north.group == group else None,

@@ -10,6 +10,7 @@ from theodolite.toolkit.pictures.edges import round_length
 from theodolite.toolkit.pictures.map_layout import Layout
 
 UNSEEN_FLOOR = (222, 225, 230)
+CLEAR_EDGE = 54  # pixels kept for the ticks and the scale bar
 
 
 def ground(layout: Layout, points: Array, colours: Array, spacing: float, floor: Array) -> Canvas:
@@ -24,7 +25,8 @@ def ground(layout: Layout, points: Array, colours: Array, spacing: float, floor:
     to_cells = layout.turn * layout.scale * [[columns / layout.size[0]], [rows / layout.size[1]]]
     flat = to_cells.astype(np.float32) @ (points[:2] - layout.middle.astype(np.float32)[:, None])
     x, y = flat[0] + columns / 2, flat[1] + rows / 2
-    inside = np.flatnonzero((x >= 0) & (x < columns) & (y >= 0) & (y < rows))
+    edge = CLEAR_EDGE / cell
+    inside = np.flatnonzero((x >= edge) & (x < columns - edge) & (y >= edge) & (y < rows - edge))
     x, y, depth = x[inside], y[inside], -points[2, inside]
     top = splats.nearest(x, y, depth, (rows, columns))
     # Closing the gaps in each top keeps the floor from showing through it, and leaves its edges where they are.

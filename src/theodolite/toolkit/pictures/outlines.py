@@ -8,7 +8,7 @@ from theodolite.geometry.poses import invert, transform
 from theodolite.scene.frames import depth_frames, depth_map, frame_at, mask_of
 from theodolite.scene.state import Instance
 from theodolite.scene.store import Draft
-from theodolite.toolkit.pictures.canvas import Canvas, Colour
+from theodolite.toolkit.pictures.canvas import WHITE, Canvas, Colour
 from theodolite.toolkit.pictures.labels import Label
 from theodolite.toolkit.pictures.projecting import clipped, samples, view_planes
 
@@ -16,7 +16,7 @@ from theodolite.toolkit.pictures.projecting import clipped, samples, view_planes
 def frames_showing(scene: Draft, things: list[Instance]) -> dict[str, list[int]]:
     """By name. For what no frame is on record for, such as a wall or a stated point, the depth is asked."""
     known = {
-        thing.name: sorted({*thing.frames, *(view.frame for view in thing.views)})
+        thing.name: sorted(set(thing.frames) or {view.frame for view in thing.views})
         for thing in things
         if thing.source != "camera" and (thing.frames or thing.views or thing.source == "import")
     }
@@ -40,7 +40,7 @@ def draw_outline(scene: Draft, canvas: Canvas, number: int, thing: Instance, tex
 
 
 def _draw_mask(canvas: Canvas, mask: Array, colour: Colour) -> tuple[Array, Array] | None:
-    contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     if not contours:
         return None
     factor = np.array([canvas.width, canvas.height]) / mask.shape[::-1]
@@ -71,12 +71,15 @@ def _draw_box(scene: Draft, canvas: Canvas, number: int, thing: Instance, colour
         edges = np.stack([corners, np.roll(corners, 1, axis=0)], axis=1)
     planes, local = view_planes(camera), transform(camera_from_world, edges)
     lines = [camera.project(line) for line in (clipped(edge, planes) for edge in local) if len(line)]
-    rows, columns, inside = camera.locate(transform(camera_from_world, samples(scene, thing)))
+    points = samples(scene, thing)
+    rows, columns, inside = camera.locate(transform(camera_from_world, points))
+    if frame.depth and (unhidden := inside & ~depth_map(scene, number).sight(points).hidden).any():
+        inside = unhidden
     pixels = np.column_stack([columns, rows])[inside].astype(float)
     if not len(pixels):
         return None
     for line in lines:
-        canvas.line(line, (255, 255, 255), 3)
+        canvas.line(line, WHITE, 3)
     for line in lines:
         canvas.line(line, colour, 2)
     if not thing.box.size.any():

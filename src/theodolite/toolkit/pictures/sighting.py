@@ -28,10 +28,11 @@ def sighting(scene: Draft, view: Rendering, who: Observer, thing: Instance) -> S
     angle = round(bearings.bearing_deg(forward, right), 6)
     here = math.hypot(right, forward) <= measuring.SAME_SPOT_M
     x, y, _ = transform(view.eye_from_world, thing.box.centre)
-    if (pixels := _pixels(scene, view, thing)) is not None:
+    pixels, ahead = _pixels(scene, view, thing), not here and abs(angle) < WIDE_DEG / 2
+    if pixels is not None and (len(pixels) or ahead):
         return Sighting(thing, "in view" if len(pixels) else "hidden", None if here else angle, pixels)
     where = "here" if here else bearings.three_way(angle)
-    if not here and abs(angle) < WIDE_DEG / 2 and abs(y) / CAMERA.height > abs(x) / CAMERA.width:
+    if ahead and abs(y) / CAMERA.height > abs(x) / CAMERA.width:
         where = "below" if y > 0 else "above"
     return Sighting(thing, where, None if here else angle, np.zeros((0, 2)))
 
@@ -49,6 +50,8 @@ def _pixels(scene: Draft, view: Rendering, thing: Instance) -> Array | None:
     if thing.points or not thing.box.size.any():
         off = np.abs(surface - depth) / 2
     else:
-        off = thing.box.distance(view.eye + (points - view.eye) * (surface / depth)[:, None])
+        drawn = view.eye + (points - view.eye) * (surface / depth)[:, None]
+        beneath = drawn[:, 2] < thing.box.bottom + 0.08 * thing.box.height  # what it stands on, seen between its legs
+        off = thing.box.distance(drawn) + beneath * slack / 2
     chosen = next((on_it for on_it in (off <= slack / 4, off <= slack) if on_it.any()), surface > depth)
     return np.column_stack([columns, rows])[chosen].astype(float)
