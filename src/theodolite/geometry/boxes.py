@@ -45,7 +45,8 @@ class Box:
         return np.clip(self.local(points), -self.size / 2, self.size / 2) @ self.axes.T + self.centre
 
     def distance(self, points: Array) -> Array:
-        return np.linalg.norm(np.maximum(np.abs(self.local(points)) - self.size / 2, 0), axis=-1)
+        beyond = np.maximum(np.abs(self.local(points)) - self.size / 2, 0)
+        return np.sqrt((beyond * beyond) @ np.ones(3))  # several times faster than a sum along so short an axis
 
     def entry(self, origin: Array, rays: Array) -> Array:
         """How many of its own lengths each ray goes before it is in the solid box; infinity if it never is."""

@@ -48,9 +48,9 @@ def nearest_pair(a: Array, a_box: Box, b: Array, b_box: Box) -> tuple[Array, Arr
     A few alternating look-ups bound the gap, and only points that near to the other's box can beat the bound.
     """
     on_b = b[0]
-    for _ in range(3):
-        on_a = a[np.argmin(((a - on_b) ** 2).sum(axis=1))]
-        on_b = b[np.argmin(((b - on_a) ** 2).sum(axis=1))]
+    for _ in range(2):
+        on_a = _nearest(a, on_b)
+        on_b = _nearest(b, on_a)
     bound = np.linalg.norm(on_a - on_b)
     a = np.vstack([on_a, a[b_box.distance(a) < bound]])
     b = np.vstack([on_b, b[a_box.distance(b) < bound]])
@@ -59,6 +59,11 @@ def nearest_pair(a: Array, a_box: Box, b: Array, b_box: Box) -> tuple[Array, Arr
     squares += (near_b**2).sum(axis=1)
     i = np.argmin(squares.min(axis=1) + (near_a**2).sum(axis=1))
     return a[i], b[np.argmin(squares[i])]
+
+
+def _nearest(points: Array, to: Array) -> Array:
+    apart = points - to
+    return points[np.argmin((apart * apart) @ np.ones(3, apart.dtype))]
 
 
 def weighted_median(values: Array, weights: Array) -> float:

@@ -12,9 +12,11 @@ import numpy as np
 
 from theodolite.errors import InputError
 from theodolite.geometry import Array
+from theodolite.geometry.boxes import Box
 from theodolite.scene.state import SceneState
 
 FORMAT = 1
+_BOX_SHAPES = {"centre": (3,), "size": (3,), "axes": (3, 3)}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
     """The function that turns parsed JSON into a value of this annotated type."""
     origin, parts = get_origin(kind), get_args(kind)
     if kind == Array:
-        return lambda stored: np.array(stored, dtype=float)
+        return _array
+    if kind is Box:
+        return lambda stored: Box(*(_array(stored[name]).reshape(shape) for name, shape in _BOX_SHAPES.items()))
     if origin in (Union, UnionType):
         read = _reader(next(part for part in parts if part is not NoneType))
         return lambda stored: None if stored is None else read(stored)
@@ -68,6 +72,12 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
         fields = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
         return lambda stored: kind(**{name: fields[name](value) for name, value in stored.items()})
     return partial(_checked, (int, float) if kind in (int, float, bool) else str if kind is str else object)
+
+
+def _array(stored: Any) -> Array:
+    if not np.isfinite(array := np.array(stored, dtype=float)).all():
+        raise ValueError(f"{stored!r:.40} is not all numbers")
+    return array
 
 
 def _checked(allowed: Any, stored: Any) -> Any:

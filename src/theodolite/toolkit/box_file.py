@@ -1,6 +1,7 @@
 """Reads a JSON file of oriented boxes."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,12 @@ from theodolite.geometry.poses import levelling, nearest_rotation, rigid
 from theodolite.toolkit import grammar
 
 LAYOUT = 'Write {"objects": [{"label": "sofa", "center": [x, y, z], "size": [a, b, c], "rotation": [[...], ...]}]}.'
+
+_OTHER_KEYS = {
+    "units": r"(length_?)?units?",
+    "up": r"up(_?axis)?",
+    "rotation": r"r|(rot|quat|yaw|euler|heading|angle|orientation|axes|normalized_?axes|basis|pose|transform).*",
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ def _parsed(stored: Any) -> BoxFile:
     objects = stored.get("objects") if isinstance(stored, dict) else None
     if not isinstance(objects, list) or not objects:
         raise ValueError('it has no list of "objects"')
+    _refuse_unread(stored, "units", "it")
+    _refuse_unread(stored, "up", "it")
     units, up = str(stored.get("units", "m")).lower(), str(stored.get("up", "+z")).lower()
     if units not in (*grammar.METRES_PER_UNIT, "none", "arbitrary"):
         raise ValueError(f'"units" is {units!r}, not one of m, cm, mm, ft, in or none')
@@ -66,10 +75,11 @@ def _box(entry: Any, which: str) -> tuple[str, Box]:
     if not isinstance(entry, dict) or not isinstance(entry.get("label"), str):
         raise ValueError(f'{which} has no "label"')
     try:
-        label = " ".join(grammar.new_name(entry["label"]).split())
+        label = grammar.new_name(entry["label"])
     except ValueError as error:
         raise ValueError(f"the label of {which} is unusable: {error}") from None
     which = f"{which} ({label})"
+    _refuse_unread(entry, "rotation", which)
     centre = _numbers(entry.get("center", entry.get("centre")), (3,), f'the "center" of {which}')
     size = _numbers(entry.get("size"), (3,), f'the "size" of {which}')
     axes = _numbers(entry.get("rotation", np.eye(3)), (3, 3), f'the "rotation" of {which}')
@@ -78,6 +88,12 @@ def _box(entry: Any, which: str) -> tuple[str, Box]:
     if np.abs(axes.T @ axes - np.eye(3)).max() > 0.03:
         raise ValueError(f'the columns of the "rotation" of {which} are not unit vectors at right angles')
     return label, Box(centre, size, nearest_rotation(axes * [np.sign(np.linalg.det(axes)), 1, 1]))
+
+
+def _refuse_unread(entry: dict[str, Any], key: str, which: str) -> None:
+    """A key's default must not stand in for what the file says under another name."""
+    if key not in entry and (other := next(filter(re.compile(_OTHER_KEYS[key], re.I).fullmatch, entry), None)):
+        raise ValueError(f'{which} has "{other}", which is not read, and no "{key}"')
 
 
 def _numbers(value: Any, shape: tuple[int, ...], what: str) -> Array:

@@ -3,6 +3,7 @@
 import math
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 METRES_PER_UNIT = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
@@ -199,9 +200,14 @@ def arrow(text: str) -> tuple[str, str]:
     return start, end
 
 
+def tidy(text: str) -> str:
+    """One spelling for texts that look the same: composed accents and single plain spaces."""
+    return " ".join(normalize("NFC", text).split())
+
+
 def new_name(text: str) -> str:
     """Any name that cannot be mistaken for another form of the name grammar."""
-    name = text.strip()
+    name = tidy(text)
     if not 0 < len(name) <= 64 or not name.isprintable() or name.startswith("-"):
         raise ValueError("a name has 1 to 64 printable characters and does not start with '-'")
     if re.search(r"[:@|=]|->", name) or name.lower() == "scene":

@@ -35,7 +35,7 @@ def some(session: Session, text: str) -> list[Instance]:
 
 def stored(session: Session, text: str) -> Instance:
     """One instance of the registry, to be changed. Starts no search."""
-    state = session.scene.state
+    text, state = grammar.tidy(text), session.scene.state
     found = [named] if (named := _named(state, text)) else labelled(state, text)
     if not found:
         raise unknown_name(state, text)
@@ -50,7 +50,7 @@ def every(session: Session, text: str, *, as_label: bool = False) -> list[Instan
 
     An instance's own name wins over a label that is spelt the same, unless `as_label` is set.
     """
-    text, state = text.strip(), session.scene.state
+    text, state = grammar.tidy(text), session.scene.state
     if not as_label and (exact := state.find(text)):
         return [exact]
     if place := _place(session, text):
@@ -97,6 +97,8 @@ def unknown_name(state: SceneState, text: str) -> InputError:
 
 def _known(state: SceneState) -> str:
     names = [instance.name for instance in state.instances]
+    if count := len(state.plan.walls if state.plan else ()):
+        names.append(f"wall_1 to wall_{count}" if count > 1 else "wall_1")
     if count := len(state.frames):
         names.append(f"camera:f0 to camera:f{count - 1}" if count > 1 else "camera:f0")
     return f"The scene has {listed(names, most=80) or 'no names'}."
@@ -160,6 +162,8 @@ def _place(session: Session, text: str) -> list[Instance] | None:
             return [places.map_point(session, grammar.point(what))]
         number = grammar.frame(where)
         frame_at(session.scene, number)
+        if ":" in what:
+            raise ValueError("it names more than one frame")
         spot = grammar.spot(text) if "," in what else None
     except ValueError as error:
         hint = "Names with a colon are camera:fN, camplane:fN, fN:label, fN:x,y, fN:x0,y0,x1,y1 and bev:fN:x,y."

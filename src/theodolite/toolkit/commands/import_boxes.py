@@ -25,6 +25,9 @@ def import_boxes(session: Session, file: str) -> Reading:
     if scene.state.frames and not (scene.state.ground and given.metric):
         message = "Boxes can join frames only if both are in metres, and these are not."
         raise InputError("no_common_world", message, "Import them into a scene of their own, with --scene DIR.")
+    if scene.state.ground and given.metric == (scene.state.scale.input_source == "none"):
+        message = "Boxes with units cannot share a scene with boxes that have none."
+        raise InputError("no_common_world", message, "Import them into a scene of their own, with --scene DIR.")
     if not scene.state.ground:
         _found_world(session, given)
     assert scene.state.ground
