@@ -52,8 +52,8 @@ def _standing_height(state: SceneState, things: Sequence[Instance]) -> float:
 
 
 def _hosts(who: Observer, things: Sequence[Instance], standing: float) -> list[Instance]:
-    """The object that the observer was put at, or else the one that a bare point lies in."""
-    if who.place.box.size.any():
+    """The object that the observer was put at, or else the one that a point or a region's middle lies in."""
+    if who.place.box.size.any() and who.place.outline is None:
         return [who.place]
     spots = np.array([who.position, [*who.position[:2], max(standing, who.position[2])]])
     solids = [thing for thing in things if thing.outline is None and thing.box.size.any()]

@@ -48,7 +48,9 @@ def look(session: Session, **given: Any) -> Reading:
         metric = state.scale.source != "none"
         view.draw_floor(step := 1.0 if metric else edges.round_length(height))
         grid = edges.grid_words(step, metric)
-        details[0] += f" The eye is {session.ruler.say(height)} above the floor, which has a {grid}."
+        details[0] += (
+            f" The eye is {session.ruler.say(height)} above the floor{f', which has a {grid}' * (not cloud.size)}."
+        )
     if cloud.size:
         view.draw_cloud(cloud, tints, cloud_spacing(state))
         details.append("Flat grey parts were never seen.")

@@ -42,7 +42,7 @@ def draw_footprints(
     shapes.sort(key=lambda shape: (shape[0].outline is None, -abs(polygons.area(shape[1]))))
     for thing, corners in shapes:
         colour, solid = colours[thing.name], is_solid(thing, has_cloud)
-        if solid or thing.outline is not None:
+        if solid or not has_cloud:
             canvas.fill(corners, colour, 0.3 if solid else 0.12)
         if thing.outline is not None:
             _dashed(canvas, corners, colour)
