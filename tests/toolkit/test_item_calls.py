@@ -35,7 +35,7 @@ def with_more_things(draft):
     state = draft.state
     for n, label in enumerate(("table", "bed", "sink", "book")):
         box = Box(np.array([n - 4.0, 3, 0.3]), np.full(3, 0.6), np.eye(3))
-        state = state.with_instance(Instance(f"{label}_1", label, "detector", box))
+        state = state.with_instance(Instance(f"{label}_1", label, "detector", box, frames=(n,)))
     return state
 
 
