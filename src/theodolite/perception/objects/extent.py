@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.geometry.boxes import Box
+from theodolite.geometry.boxes import Box, upright_box
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.perception.objects.backing import backing
 from theodolite.perception.objects.faces import Face, box_of, near_face, seen_faces
@@ -17,7 +17,7 @@ from theodolite.perception.objects.fuse import agreed, pooled
 from theodolite.perception.objects.margins import margin
 from theodolite.perception.objects.patches import Patch
 from theodolite.perception.objects.standing import TOUCHING_M, floor_doubt
-from theodolite.perception.objects.tops import FlatTop, flat_top
+from theodolite.perception.objects.tops import FlatTop, flat_top, up_to
 from theodolite.perception.segment import vocabulary
 from theodolite.scene.doubt import BOTTOM, TOP, Doubt
 
@@ -36,7 +36,10 @@ class Extent(NamedTuple):
 def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
     patches = agreed(views)
     if top := flat_top(patches, pooled(patches, FITTED_POINTS), label):
-        views, patches = _below(views, top), _below(patches, top)
+        views, patches = up_to(views, top), up_to(patches, top)
+    rough = upright_box(pooled(patches, FITTED_POINTS))
+    if (support := _support(frames, rough, label)) is not None:
+        views, patches = _clear_of(views, support, rough.top), _clear_of(patches, support, rough.top)
     points = pooled(patches, FITTED_POINTS)
     faces, shown = seen_faces(patches, points), frames.showing(points)
     unmasked = sorted({*shown} - {patch.frame for patch in patches})
@@ -49,16 +52,17 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
     if top:
         faces[TOP].settle(top.height, 0.004 + top.spread)
 
-    cloud = frames.cloud_round(seen.between(min(0, seen.bottom), seen.top))
-    stands = _settle_bottom(faces, cloud, label, top, frames.has_floor)
+    if support is not None:
+        faces[BOTTOM].settle(-support, 0.008, 0.3 * max(0.0, rough.bottom - support))
+    stands = support is None and frames.has_floor and _settle_bottom(faces, label, top)
     if stands and top:  # a mask often stops short on a cluttered board, so only empty space ends one
         board = points[points[:, 2] > top.height - top.thickness]
         _doubt_sides(faces, board, [], [patch.view for patch in patches] + witnesses)
     elif stands:
         for layer in _hidden_layers(seen, points):
-            _doubt_sides(faces, layer, patches, witnesses)
+            _doubt_sides(faces, layer, patches, witnesses, square=True)
     box = box_of(faces)
-    _bound_unseen(faces, box, cloud, label)
+    _bound_unseen(faces, box, frames.cloud_round(box), label)
 
     position = min(patch.slack_m for patch in patches) * (0.3 + 0.3 / len(patches))
     cut = tuple(number for number, face in enumerate(faces) if face.cut)
@@ -67,25 +71,31 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
     return Extent(box, stored, doubt, tuple(sorted({*shown, *(patch.frame for patch in patches)})))
 
 
-def _below(patches: Sequence[Patch], top: FlatTop) -> list[Patch]:
-    own = (replace(patch, points=patch.points[patch.points[:, 2] < top.height + top.thickness]) for patch in patches)
-    return [patch for patch in own if len(patch.points)]
+def _support(frames: Frames, seen: Box, label: str) -> float | None:
+    """The height of the table or shelf that the object rests on."""
+    if vocabulary.has_board(label) or (frames.has_floor and seen.bottom < TOUCHING_M):
+        return None
+    drop = backing(frames.cloud_round(seen), seen, BOTTOM, min(TOUCHING_M, 0.03 + seen.height))
+    return None if drop is None else min(seen.bottom - drop, seen.top - 0.002)
 
 
-def _settle_bottom(faces: Sequence[Face], cloud: Array, label: str, top: FlatTop | None, has_floor: bool) -> bool:
-    """Puts the bottom on what the object rests on, and says whether that is the floor."""
-    seen, bottom = box_of(faces), faces[BOTTOM]
-    on_floor = has_floor and seen.bottom < TOUCHING_M
-    if not on_floor and not vocabulary.has_board(label):
-        drop = backing(cloud, seen, BOTTOM, min(TOUCHING_M, 0.03 + seen.height))
-        if drop is not None:
-            bottom.settle(max(bottom.reach + drop, 0.002 - faces[TOP].reach), 0.008, 0.3 * abs(drop))
-            return False
-    if has_floor and (guessed := floor_doubt(seen, label, top)) is not None:
-        bottom.settle(0.0, 0.004, guessed)
-        return True
-    bottom.unseen = min(bottom.unseen, seen.bottom) if has_floor else bottom.unseen
-    return False
+def _clear_of(patches: Sequence[Patch], support: float, top: float) -> list[Patch]:
+    """Without the mask's spill onto the support. A flat thing cannot be told from it, and keeps all."""
+    if top - support < 0.04:
+        return list(patches)
+    lifted = (
+        replace(p, points=p.points[p.points[:, 2] > support + min(0.02, 0.25 * (top - support))]) for p in patches
+    )
+    return [patch for patch in lifted if len(patch.points)]
+
+
+def _settle_bottom(faces: Sequence[Face], label: str, top: FlatTop | None) -> bool:
+    """Puts the bottom on the floor if the object stands there, and says whether it does."""
+    seen = box_of(faces)
+    if (guessed := floor_doubt(seen, label, top)) is not None:
+        faces[BOTTOM].settle(0.0, 0.004, guessed)
+    faces[BOTTOM].unseen = min(faces[BOTTOM].unseen, max(0.0, seen.bottom))
+    return guessed is not None
 
 
 def _hidden_layers(seen: Box, points: Array) -> list[Array]:
@@ -103,12 +113,16 @@ def _hidden_layers(seen: Box, points: Array) -> list[Array]:
     return [np.insert(plan, 2, height, axis=1) for height in np.linspace(low, high, 6)[2:-1]]
 
 
-def _doubt_sides(faces: Sequence[Face], part: Array, masked: Sequence[Patch], unmasked: Sequence[DepthMap]) -> None:
+def _doubt_sides(
+    faces: Sequence[Face], part: Array, masked: Sequence[Patch], unmasked: Sequence[DepthMap], square: bool = False
+) -> None:
+    """With `square`, the footprint is taken to be at most about as deep as it is wide."""
     box = box_of(faces)
     for number, face in enumerate(faces[:BOTTOM]):
         start = near_face(part, box, number)
         found, inset = margin(start, face.outward, masked, unmasked), face.reach - np.median(start @ face.outward)
-        face.unseen = max(face.unseen, found.open_m - inset)
+        most = 1.2 * box.size[:2].max() - box.size[number // 2] if square else np.inf
+        face.unseen = max(face.unseen, min(found.open_m - inset, most))
 
 
 def _bound_unseen(faces: Sequence[Face], box: Box, cloud: Array, label: str) -> None:

@@ -60,11 +60,12 @@ def lift(frames: Frames, number: int, mask: Array, *, pointed: bool = False) -> 
     known = mask & (view.depth > 0)
     if known.sum() < max(FEWEST_PIXELS, LEAST_DEPTH_SHARE * mask.sum()):
         return None
-    core, trusted = _core_and_trusted(view.depth, mask)
-    rows, columns = np.nonzero(trusted)
+    rim = max(1, round(0.005 * max(mask.shape)))
+    core, trusted = _core_and_trusted(view.depth, mask, rim)
+    stride = 1 + trusted.sum() // 30_000
+    rows, columns = (at[::stride] for at in np.nonzero(trusted))
     if len(rows) < FEWEST_PIXELS:
         return None
-    rows, columns = rows[:: 1 + len(rows) // 30_000], columns[:: 1 + len(rows) // 30_000]
     points, depth, inner = view.lift(rows, columns), view.depth[rows, columns], core[rows, columns]
     keep = np.ones(len(points), bool)
     if frames.has_floor:
@@ -73,16 +74,16 @@ def lift(frames: Frames, number: int, mask: Array, *, pointed: bool = False) -> 
     typical = float(np.median(depth[keep]))
     across = np.hypot(np.ptp(rows), np.ptp(columns)) * typical / view.camera.fx
     cell = max(0.008 + 1.5 * depth_noise(typical), 2.5 * typical / view.camera.fx)
-    points = points[keep][_body(points[keep], inner[keep], cell, reach=0.03 + 0.2 * across)]
+    around = view.lift(*(at[::stride] for at in np.nonzero(grown(mask, 2 * rim) & ~mask & (view.depth > 0))))
+    points = points[keep][_body(points[keep], inner[keep], around, cell, reach=0.03 + 0.2 * across)]
     return Patch(number, view, mask, thinned(points, 0.004 * typical, MOST_POINTS), pointed)
 
 
-def _core_and_trusted(depth: Array, mask: Array) -> tuple[Array, Array]:
+def _core_and_trusted(depth: Array, mask: Array, rim: int) -> tuple[Array, Array]:
     """The pixels well inside the mask; and with them, those near its edge that are on the same surface.
 
     At an edge the mask and the depth disagree by a few pixels, and the sensor blends the two surfaces.
     """
-    rim = max(1, round(0.005 * max(depth.shape)))
     core = grown(mask, -rim) & (depth > 0)
     step = 0.012 * depth + 2 * depth_noise(depth)
     window = np.ones((4 * rim + 1,) * 2, np.uint8)
@@ -92,21 +93,25 @@ def _core_and_trusted(depth: Array, mask: Array) -> tuple[Array, Array]:
     return core, mask & (depth > 0) & on_surface & fits_core
 
 
-def _body(points: Array, inner: Array, cell: float, reach: float) -> Array:
-    """The largest piece and those that come within `reach` of it on the floor plan, without specks and spill."""
+def _body(points: Array, inner: Array, around: Array, cell: float, reach: float) -> Array:
+    """The largest piece and those that come near it on the floor plan, without specks and spill.
+
+    `around` are the points just outside the mask. A piece is spill if as much of its surface lies there as within.
+    """
     from scipy.spatial import KDTree
 
     piece = clusters(points, cell)
     sizes, cores = np.bincount(piece), np.bincount(piece, inner)
-    worth = cores + 0.1 * sizes
+    gaps, nearest = KDTree(points).query(around, distance_upper_bound=1.5 * cell)
+    spill = np.bincount(piece[nearest[np.isfinite(gaps)]], minlength=len(sizes)) > 0.5 * sizes
+    worth = (cores + 0.1 * sizes) * np.where(spill, 0.2, 1)
     body = piece == np.argmax(worth)
-    waiting = [*np.flatnonzero(worth >= max(3, 0.004 * worth.max()))]
-    while waiting := [number for number in waiting if not body[np.argmax(piece == number)]]:
+    others = np.flatnonzero(~spill & (worth >= max(3, 0.004 * worth.max())))
+    for _ in range(2):
         plan = KDTree(points[body][:: 1 + body.sum() // 2000, :2])
-        gaps = {number: plan.query(points[piece == number][::3, :2])[0] for number in waiting}
-        # A thin piece, such as a leg, is told from spill only by standing under or over the body.
-        near = [n for n, gap in gaps.items() if gap.min() < reach * (cores[n] > 0.03 * cores.max()) or gap.max() < cell]
-        if not near:
-            break
-        body |= np.isin(piece, near)
+        for number in others:
+            if not body[members := piece == number].all():
+                gap = plan.query(points[members][::3, :2])[0]
+                # A thin piece, such as a leg, is told from a speck only by standing under or over the body.
+                body[members] = gap.min() < reach * (cores[number] > 0.03 * cores.max()) or gap.max() < cell
     return body

@@ -12,9 +12,12 @@ from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import pooled, share_claimed
 from theodolite.perception.objects.patches import Patch, lift
 from theodolite.perception.objects.pointing import box_overlap, meant_mask
-from theodolite.perception.segment.models import Cue
+from theodolite.perception.objects.tops import BOARD_M2, flat_top
+from theodolite.perception.segment import vocabulary
+from theodolite.perception.segment.models import Cue, Detection
 
 LEAST_SCORE = 0.6
+STRONG_SCORE = 0.8
 SURE_SCORE = 0.9
 DUPLICATE_SHARE = 0.6  # of the smaller of two masks in one frame
 
@@ -26,7 +29,7 @@ class Sightings:
     kind: str
     looked: Sequence[int]
     scores: dict[Patch, float] = field(default_factory=dict)
-    depthless: list[int] = field(default_factory=list)  # frames with a sure detection that could not be measured
+    strong: list[tuple[int, Detection]] = field(default_factory=list)  # by frame, whether or not it had depth
 
     def evidence(self, group: Group) -> float:
         """About 1 for each sure detection, and little for a doubtful one."""
@@ -46,8 +49,8 @@ def sight(frames: Frames, wanted: Mapping[str, Sequence[int]]) -> dict[str, Sigh
                 continue
             if patch := lift(frames, number, mask):
                 sightings.scores[patch] = detection.score
-            elif detection.score >= SURE_SCORE:
-                sightings.depthless.append(number)
+            if detection.score >= STRONG_SCORE:
+                sightings.strong.append((number, detection))
     return found
 
 
@@ -64,7 +67,17 @@ def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> lis
         # Following can show that it is a part of another, which the detector boxed apart.
         if all(share_claimed(pooled(group, 400), other)[0] < 0.7 for other in old + kept):
             kept.append(group)
-    return old + [group for group in new if group in kept and not _is_other_kind(frames, group, sightings)]
+    new = [group for group in new if group in kept and _has_its_shape(group, sightings.kind)]
+    return old + [group for group in new if not _is_other_kind(frames, group, sightings)]
+
+
+def _has_its_shape(group: Group, kind: str) -> bool:
+    """A table that is seen from above shows a board."""
+    if not vocabulary.has_board(kind):
+        return True
+    points = pooled(group, 6000)
+    top = flat_top(group, points, kind)
+    return top.area_m2 > BOARD_M2 if top else all(p.view.position[2] < points[:, 2].max() + 0.2 for p in group)
 
 
 def _is_borne_out(frames: Frames, group: Group, sightings: Sightings) -> bool:

@@ -1,13 +1,14 @@
 """An object's own top: a table's is its board, whatever stands on it, and a chair's is its back, not its seat."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import upright_box
-from theodolite.geometry.clouds import clusters, voxel_keys, weighted_median
+from theodolite.geometry.clouds import clusters, thinned, voxel_keys, weighted_median
 from theodolite.perception.objects.patches import Patch
 from theodolite.perception.segment import vocabulary
 
@@ -74,3 +75,24 @@ def _is_back(above: Array, on_board: Array, height: float, area: float) -> bool:
     length, width, _ = upright_box(on_board).size
     is_worktop = height > 0.6 and area > 0.25
     return bool(span >= (0.8 * length if is_worktop else 0.6 * width))
+
+
+def up_to(patches: Sequence[Patch], top: FlatTop) -> list[Patch]:
+    """Without what stands on the top, or rises past it at its side as the back of a chair does at a table."""
+    from scipy.spatial import KDTree
+
+    points = np.vstack([patch.points for patch in patches])
+    above = points[points[:, 2] > top.height + top.thickness + 0.02][::3, :2]
+    level = thinned(points[np.abs(points[:, 2] - top.height) < top.thickness] * [1, 1, 0], 0.02, 20_000)[:, :2]
+    # Where something merely passes through the top's level, it leaves a line of points and not a surface.
+    neighbours = KDTree(level).query_ball_point(level, 0.08, return_length=True)
+    rising, board = KDTree(above), KDTree(level[neighbours >= 0.6 * np.percentile(neighbours, 90)])
+    kept = []
+    for patch in patches:
+        own = patch.points[patch.points[:, 2] < top.height + top.thickness]
+        beside, off_board = (
+            tree.query(own[:, :2], distance_upper_bound=m)[0] for tree, m in ((rising, 0.2), (board, 0.04))
+        )
+        if len(own := own[np.isinf(beside) | np.isfinite(off_board)]):
+            kept.append(replace(patch, points=own))
+    return kept

@@ -23,7 +23,7 @@ from theodolite.toolkit import names, places
 from theodolite.toolkit.grammar import Prompt, Spot
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
-from theodolite.toolkit.wording import counted, frame_ranges, listed, quote
+from theodolite.toolkit.wording import frame_ranges, listed, quote
 
 MOST_SEARCHED_FRAMES = 32
 _NOWHERE = Box.at(np.zeros(3))
@@ -41,7 +41,8 @@ def segment(session: Session, prompt: list[Prompt], name: str | None, box: Spot 
 
 def search_for(session: Session, text: str) -> None:
     """For a readout that names a label which has not been looked for."""
-    _search(session, [Prompt(text, None)])
+    for unsure in _search(session, [Prompt(text, None)]).values():
+        raise unsure
     session.details.append(f"Searched the frames for {vocabulary.singular(text)} first.")
 
 
@@ -96,7 +97,7 @@ def _followed(frames: Frames, instance: Instance, patches: list[Patch]) -> Insta
 
 
 def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
-    _search(session, prompts)
+    unsure = _search(session, prompts)
     sentences, shown = [], {}
     for prompt in prompts:
         word, kind = vocabulary.singular(prompt.text), vocabulary.class_of(prompt.text) or ""
@@ -105,12 +106,14 @@ def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
         shown |= {instance.name: instance for instance in found}
         known_as = f" (the detector knows it only as {kind!r})" if vocabulary.broader_class(word) else ""
         which = f"{len(found)}: {listed(instance.name for instance in found)}" if found else "none"
-        sentences.append(f"Looked for {word}{known_as} and found {which}.")
+        sentences.append(f"Looked for {word}{known_as} and found {which}{' for certain' * (kind in unsure)}.")
+    session.warnings += [f"{error.message} {error.hint}" for error in unsure.values()]
     details = [f"{name}: {_size(session, one)}, in {frame_ranges(one.frames)}." for name, one in shown.items()]
     return Reading(" ".join(sentences), list(map(_row, shown.values())), details=details)
 
 
-def _search(session: Session, prompts: Sequence[Prompt]) -> None:
+def _search(session: Session, prompts: Sequence[Prompt]) -> dict[str, EvidenceError]:
+    """Gives the classes of which it cannot be said whether the scene has any."""
     frames, labels, wanted = Frames(session.scene, session.progress), {}, {}  # by the detector's class
     for prompt in prompts:
         if not (kind := vocabulary.class_of(prompt.text)):
@@ -119,9 +122,8 @@ def _search(session: Session, prompts: Sequence[Prompt]) -> None:
         labels.setdefault(kind, kind if vocabulary.broader_class(prompt.text) else vocabulary.singular(prompt.text))
         done = session.scene.state.searched.get(kind, ())
         wanted[kind] = sorted({*wanted.get(kind, ()), *_frames_for(frames, prompt)} - {*done})
-    for kind, sightings in search.sight(frames, wanted).items():
-        if sightings.looked:
-            _register(session, frames, kind, labels[kind], sightings)
+    found = (sightings for sightings in search.sight(frames, wanted).values() if sightings.looked)
+    return {one.kind: unsure for one in found if (unsure := _register(session, frames, labels[one.kind], one))}
 
 
 def _frames_for(frames: Frames, prompt: Prompt) -> Sequence[int]:
@@ -134,8 +136,8 @@ def _frames_for(frames: Frames, prompt: Prompt) -> Sequence[int]:
     return numbers[:: 1 + (len(numbers) - 1) // MOST_SEARCHED_FRAMES]
 
 
-def _register(session: Session, frames: Frames, kind: str, label: str, sightings: search.Sightings) -> None:
-    scene = session.scene
+def _register(session: Session, frames: Frames, label: str, sightings: search.Sightings) -> EvidenceError | None:
+    scene, kind = session.scene, sightings.kind
     earlier = [one for one in scene.state.instances if one.kind == kind and one.source == "detector"]
     known = {one: patches_of(frames, one) for one in earlier}
     label = earlier[0].label if earlier else label
@@ -147,12 +149,21 @@ def _register(session: Session, frames: Frames, kind: str, label: str, sightings
         new = measured(frames, Instance(scene.state.next_name(label), label, "detector", _NOWHERE, kind=kind), group)
         if not any(gone.kind == kind and same_object(scene, gone, new) for gone in scene.state.dropped):
             _store(session, new)
+    dropped = any(gone.kind == kind for gone in scene.state.dropped)
+    if sightings.strong and not dropped and not names.labelled(scene.state, kind):
+        return _unsure(label, sightings)
     looked = tuple(sorted({*scene.state.searched.get(kind, ()), *sightings.looked}))
     scene.state = replace(scene.state, searched=scene.state.searched | {kind: looked})
-    if sightings.depthless and not names.labelled(scene.state, kind):
-        where = f"{counted(len(set(sightings.depthless)), 'frame')} ({frame_ranges([*{*sightings.depthless}])})"
-        message = f"The detector sees a {label} in {where}, but the sensor gave no depth on it."
-        raise EvidenceError("no_depth", message, "Measure points beside it instead, as fN:x%,y%: theo frames")
+    return None
+
+
+def _unsure(label: str, sightings: search.Sightings) -> EvidenceError:
+    """Neither "none" nor an instance can be stood behind, so the search is not recorded as done."""
+    number, best = max(sightings.strong, key=lambda pair: pair[1].score)
+    box = f"f{number}:" + ",".join(f"{100 * side:.0f}%" for side in best.box)
+    why = "the other frames do not bear it out" if sightings.scores else "the sensor gave no depth on it"
+    hint = f"Look: theo frames --view {number}. If it is one: theo segment --name {label.replace(' ', '_')} --box {box}"
+    return EvidenceError("unsure", f"The detector saw what may be a {label} in f{number}, but {why}.", hint)
 
 
 def _store(session: Session, instance: Instance) -> Instance:
