@@ -8,6 +8,7 @@ from theodolite.geometry import Array
 from theodolite.perception.plan.terrain import BLOCK, Terrain
 
 LEG_WORTH_M = 0.4  # how much longer a way may get to save a leg
+SHORTEST_LEG_M = 0.19  # a first or last leg shorter than this is not worth its turn
 _NUDGES = np.stack(np.meshgrid(*[[-0.2, -0.08, 0, 0.08, 0.2]] * 2), axis=-1).reshape(-1, 2)
 
 
@@ -29,7 +30,7 @@ class Legs:
 
     def clear(self, start: Array, ends: Array) -> Array:
         offsets = ends - start
-        steps = int(np.abs(offsets).max(initial=0) / self.terrain.grid.cell / 2) + 2
+        steps = int(np.abs(offsets).max(initial=0) / self.terrain.grid.cell / 2 + 2.25)
         return np.all(self.fits(start + np.linspace(0, 1, steps)[:, None, None] * offsets), axis=0)
 
     def merged(self, path: Array) -> Array:
@@ -63,13 +64,15 @@ class Legs:
                 if (leg := self.between(centre, path[kept], zone, None)) is not None:
                     path = np.vstack([leg, path[kept + 1 :]])
                     break
+            if len(path) > 2 and np.linalg.norm(path[1] - path[0]) < SHORTEST_LEG_M:
+                path = path[1:]
             path = path[::-1]
         return path
 
     def between(self, start: Array, end: Array, leaving: Array, reaching: Array | None) -> Array | None:
         """The part of a line from where it first fits among some spots to where it last does among others."""
         cell = self.terrain.grid.cell
-        samples = np.linspace(start, end, int(np.linalg.norm(end - start) / cell) + 2)
+        samples = np.linspace(start, end, int(np.linalg.norm(end - start) / cell + 2.001))
         fits = self.fits(samples)
 
         def among(spots: Array) -> Array:
@@ -79,7 +82,7 @@ class Legs:
                     (np.abs(samples[near] - spots.mean(axis=0)) < np.ptp(spots, axis=0) + BLOCK * cell).all(axis=1)
                 ]
             apart = np.abs((samples[near] @ [1, 1j])[:, None] - spots @ [1, 1j])
-            return near[(apart < BLOCK * cell).any(axis=1)]
+            return near[(apart < (BLOCK + 0.01) * cell).any(axis=1)]
 
         firsts, lasts = among(leaving), [len(samples) - 1] if reaching is None else among(reaching)
         if len(firsts) and len(lasts) and firsts[0] < lasts[-1] and fits[firsts[0] : lasts[-1] + 1].all():
