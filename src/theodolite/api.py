@@ -72,6 +72,7 @@ def split_line(line: str) -> list[str]:
     if "\0" in line:
         raise InputError("bad_arguments", "The line holds a NUL character.", "Give the commands as UTF-8 text.")
     lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace += "\u00a0\u202f"  # no-break spaces come with text copied from a page
     lexer.whitespace_split, lexer.commenters = True, ""  # shlex would also cut a word at a "#" inside it
     words = []
     try:

@@ -1,5 +1,6 @@
 """`theo batch`: many commands through one connection."""
 
+import io
 import sys
 
 from theodolite.api import scene_folder, split_line
@@ -14,9 +15,9 @@ def batch(scene: str | None, as_json: bool) -> int:
     folder = str(scene_folder(scene))
     first_failure = 0
     with Link() as link:
-        for line in sys.stdin.buffer if sys.stdin else ():
+        for line in io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape") if sys.stdin else ():
             try:
-                if not (words := split_line(line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n"))):
+                if not (words := split_line(line.rstrip("\n"))):
                     continue
                 status, text = link.reply(command_first(words), folder, as_json or wants_json(words))
             except TheoError as error:

@@ -12,6 +12,8 @@ from theodolite.geometry.camera import Camera
 from theodolite.scene.doubt import Doubt
 from theodolite.scene.plan import Plan
 
+THUMBNAIL_SIDE = 320  # the least, along the longer side, unless the frame is smaller
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -25,6 +27,7 @@ class Frame:
     depth: str | None = None  # blob: uint16 in `Scale.depth_unit_m`, registered to the colour, perhaps smaller
     group: int | None = None  # frames that are tied together share one; None if unplaced
     stated: bool = False  # the pose is what a user said of it, not a measurement
+    thumbnail: str | None = None  # blob: a small JPEG, far quicker to decode
 
 
 @dataclass(frozen=True)

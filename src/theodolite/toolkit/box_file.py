@@ -62,6 +62,8 @@ def _parsed(stored: Any) -> BoxFile:
     upright = np.eye(3) if up.lstrip("+") == "z" else levelling(sign * np.eye(3)["xyz".index(up[-1])])
     boxes = [_box(entry, f"object {number}") for number, entry in enumerate(objects)]
     floor, centre, area = (stored.get(key) for key in ("floor_z", "room_center", "room_area_m2"))
+    if area is not None and _numbers(area, (), '"room_area_m2"') <= 0:
+        raise ValueError('"room_area_m2" is not above 0')
     return BoxFile(
         [(label, box.moved(rigid(upright, np.zeros(3)), unit)) for label, box in boxes],
         units in grammar.METRES_PER_UNIT,

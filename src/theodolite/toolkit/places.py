@@ -115,7 +115,8 @@ def map_point(session: Session, spot: Spot) -> Instance:
         raise InputError("outside_frame", message, f"Give shares of the map, as in f{spot.frame}:40%,60%.")
     floor_from_pixel = np.array(found["floor_from_pixel"]) * float(factor_now) / float(factor)
     doubt = Doubt(position_m=0.01 * max(found["size"]) * float(np.linalg.norm(floor_from_pixel[:, 0])))
-    return Instance(f"bev:{spot}", "point", "map", Box.at(np.append(floor_from_pixel @ [x, y, 1], 0)), doubt=doubt)
+    box = Box.at(np.append(floor_from_pixel @ [x, y, 1], 0))
+    return Instance(f"bev:{spot}", "point", "map", box, doubt=doubt, group=found["group"])
 
 
 def world_stamp(session: Session) -> str:
@@ -125,6 +126,7 @@ def world_stamp(session: Session) -> str:
     """
     state, factor = session.scene.state, session.scene.state.scale.factor
     moved = ((state.ground.world_from_capture[:3] / factor).round(6) + 0.0).tobytes() if state.ground else b""
+    moved += repr([frame.group for frame in state.frames if frame.stated]).encode()
     return f"{state.input_digest[:8]}{crc32(moved):08x}*{float(factor)!r}"
 
 

@@ -47,7 +47,7 @@ _COMMANDS = (
     ),
     Command(
         "add-instance",
-        "Register a point, an imagined observer or a region of the floor. On an existing name, move it or give it a facing.",
+        "Register a point, an imagined observer or a region of floor. On an existing name, move it or set its facing.",
         _in("add_instance:add_instance"),
         (
             Arg("name", "NAME", "what to call it", grammar.new_name, required=True),

@@ -8,6 +8,7 @@ import numpy as np
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import upright_box
 from theodolite.perception.objects.patches import Patch
+from theodolite.perception.segment import vocabulary
 from theodolite.scene.state import Instance
 from theodolite.scene.store import Draft
 
@@ -58,9 +59,12 @@ def _share_within(points: Array, around: Array) -> float:
 
 
 def overlaps(scene: Draft, a: Instance, b: Instance) -> tuple[float, float]:
-    """The share of a's surface that lies on b's, and of b's on a's."""
+    """The share of a's surface that lies on b's, and of b's on a's. Only a may be an imported box."""
     from scipy.spatial import KDTree
 
+    if b.points and a.source == "import":
+        share = float((a.box.distance(scene.blobs.array(b.points)) < 0.05).mean())
+        return share * min(1.0, float(b.box.size.max() / (a.box.size.max() + 1e-9))) ** 2, share
     if not a.points or not b.points:
         return 0.0, 0.0
     on_a, on_b = scene.blobs.array(a.points), scene.blobs.array(b.points)
@@ -72,4 +76,4 @@ def overlaps(scene: Draft, a: Instance, b: Instance) -> tuple[float, float]:
 def same_object(scene: Draft, a: Instance, b: Instance) -> bool:
     """A part counts as the whole only if both are of one kind: a cushion is not the sofa."""
     less, more = sorted(overlaps(scene, a, b))
-    return less > 0.55 or (more > 0.6 and a.kind is not None and a.kind == b.kind)
+    return less > 0.55 or (more > 0.6 and b.kind is not None and b.kind == (a.kind or vocabulary.class_of(a.label)))

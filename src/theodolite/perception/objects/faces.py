@@ -55,8 +55,11 @@ def _face(patches: Sequence[Patch], nearest: Array, direction: Array) -> Face:
     """Pose errors smear the pooled points outward, so each view that sees this end measures it for itself."""
     reaches = np.array([np.percentile(patch.points @ direction, 99.5) for patch in patches])
     farthest = min(reaches.max(), np.percentile(nearest @ direction, 90))
-    weights = np.array([patch.weight * (patch.view.sight(nearest).visible.mean() + 1e-3) for patch in patches])
-    weights *= reaches >= farthest - 2 * np.array([patch.slack_m for patch in patches])
+    sights = [patch.view.sight(nearest) for patch in patches]
+    weights = np.array([patch.weight for patch in patches]) * [
+        (s.visible | s.seen_through).mean() + 1e-3 for s in sights
+    ]
+    weights *= reaches >= farthest - 4 * np.array([patch.slack_m for patch in patches])
     reach, best = weighted_median(reaches, weights), patches[int(np.argmax(weights))]
     scatter = math.sqrt(np.average((reaches - reach) ** 2, weights=weights))
     head_on = abs(unit(best.view.position - nearest.mean(axis=0)) @ direction)

@@ -41,11 +41,16 @@ class Patch:
     def loose_mask(self) -> Array:
         return grown(self.mask, self.slack_m * self.view.camera.fx / self.range_m)
 
+    @cached_property
+    def _depths(self) -> Array:
+        return np.percentile((self.points - self.view.position) @ self.view.world_from_camera[:3, 2], [0, 100])
+
     def judge(self, points: Array) -> tuple[Array, Array]:
         """Which points this view sees as the object, and which as something else."""
         sight = self.view.sight(points)
         within = self.loose_mask[sight.rows, sight.columns]
-        return sight.visible & within, (sight.visible | sight.seen_through) & ~within
+        lifted = np.abs(sight.depth - self._depths.mean()) < np.ptp(self._depths) / 2 + 0.15  # not a piece left out
+        return sight.visible & within & lifted, (sight.visible | sight.seen_through) & ~within
 
 
 def grown(mask: Array, pixels: float) -> Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from theodolite.geometry import Array
 from theodolite.perception.objects.associate import Group, grouped
 from theodolite.perception.objects.follow import follow
 from theodolite.perception.objects.frames import Frames
@@ -49,9 +50,17 @@ def sight(frames: Frames, wanted: Mapping[str, Sequence[int]]) -> dict[str, Sigh
                 continue
             if patch := lift(frames, number, mask):
                 sightings.scores[patch] = detection.score
-            if detection.score >= STRONG_SCORE:
+            if detection.score >= STRONG_SCORE and detection == _likeliest(frames, number, detection.box):
                 sightings.strong.append((number, detection))
     return found
+
+
+def _likeliest(frames: Frames, number: int, box: Sequence[float]) -> Detection:
+    return max(_alike(frames, number, np.array(box)), key=lambda found: found.score)
+
+
+def _alike(frames: Frames, number: int, box: Array) -> list[Detection]:
+    return [found for found in frames.detect(number) if box_overlap(box, np.array(found.box)) > 0.5]
 
 
 def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> list[Group]:
@@ -97,8 +106,7 @@ def _is_other_kind(frames: Frames, group: Group, sightings: Sightings) -> bool:
         sight, size = frames[number].sight(points), frames[number].depth.shape[::-1]
         pixels = np.column_stack([sight.columns, sight.rows])[sight.visible]
         box = (np.percentile(pixels, [1, 99], axis=0) / size).ravel() if len(pixels) else np.zeros(4)
-        alike = (found for found in frames.detect(number) if box_overlap(box, np.array(found.box)) > 0.5)
-        for kind, score in {found.kind: found.score for found in sorted(alike)}.items():
+        for kind, score in {found.kind: found.score for found in sorted(_alike(frames, number, box))}.items():
             evidence[kind] += score**4
     own = max(evidence[sightings.kind], sightings.evidence(group))
     return max(evidence.values()) > own

@@ -95,4 +95,4 @@ def up_to(patches: Sequence[Patch], top: FlatTop) -> list[Patch]:
         )
         if len(own := own[np.isinf(beside) | np.isfinite(off_board)]):
             kept.append(replace(patch, points=own))
-    return kept
+    return kept or list(patches)

@@ -23,7 +23,7 @@ from theodolite.perception.reconstruct.gravity import level_world
 from theodolite.perception.reconstruct.registration import find_colour_camera
 from theodolite.perception.reconstruct.surfels import surfels
 from theodolite.scene.blobs import Blobs
-from theodolite.scene.state import Frame, Scale, SceneState
+from theodolite.scene.state import THUMBNAIL_SIDE, Frame, Scale, SceneState
 
 MOST_RGBD_FRAMES = 64
 LONGEST_DEPTH_SIDE = 640
@@ -123,6 +123,7 @@ def _decode(shot: Shot, units_per_m: float, root: Path, blobs: Blobs) -> _Decode
         image = blobs.add(buffer.getvalue(), "jpg")
     camera = shot.camera and shot.camera.resized(width, height)
     frame = Frame(shot.colour.absolute().relative_to(root).as_posix(), image, width, height, shot.time_s, camera)
+    frame = replace(frame, thumbnail=blobs.add(_thumbnail(colour), "jpg"))
     if shot.depth is None or camera is None or shot.world_from_camera is None:
         return _Decoded(frame, None, None)
     depth = images.read_depth(shot.depth, units_per_m)
@@ -133,6 +134,12 @@ def _decode(shot: Shot, units_per_m: float, root: Path, blobs: Blobs) -> _Decode
         return _Decoded(frame, None, None)
     depth_map = DepthMap(depth, camera.resized(depth.shape[1], depth.shape[0]), shot.world_from_camera)
     return _Decoded(frame, depth_map, _on_grid(colour, depth))
+
+
+def _thumbnail(colour: Array) -> bytes:
+    image = Image.fromarray(colour)
+    image.reduce(max(1, max(image.size) // THUMBNAIL_SIDE)).save(buffer := io.BytesIO(), "JPEG", quality=88)
+    return buffer.getvalue()
 
 
 def _on_grid(colour: Array, depth: Array) -> Array:

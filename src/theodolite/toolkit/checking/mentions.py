@@ -53,7 +53,7 @@ class Mentions:
         if re.fullmatch(r"camera:f\d+", word):
             return frozenset([word])
         kind = vocabulary.same_class(word)
-        return frozenset(self._names.get(word) or (self._classes.get(kind, ()) if kind else ()))
+        return frozenset(self._names.get(word) or self._classes.get(kind or "") or ())
 
     def things_in(self, marked: str) -> list[Thing]:
         """In order, each once."""

@@ -1,6 +1,7 @@
 """`size` and `elevation`: an object's own extent, and its heights above the floor."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -36,10 +37,7 @@ def _size(session: Session, of: list[str]) -> Reading:
             hint = "Give a box round the object instead, fN:x0,y0,x1,y1, or two points to theo distance."
             raise EvidenceError("no_extent", f"{target.name} is a point, so it has no size.", hint)
         length, width, height = sides = _sides(target)
-        most = max(sides, key=lambda side: side.value)
-        # A shorter side that was seen badly may really be the longest.
-        doubt = max(side.value + side.doubt for side in sides) - most.value
-        longest = Measure(most.value, doubt, any(side.at_least for side in sides))
+        longest = _greatest(sides)
         fields = {"length_m": length, "width_m": width, "height_m": height, "longest_m": longest}
         heights.append((target.name, height))
         longests.append((target.name, longest))
@@ -67,7 +65,13 @@ def _sides(instance: Instance) -> tuple[Measure, Measure, Measure]:
     sides = [Measure(float(box.size[i]), doubt.of_side(i), bool({2 * i, 2 * i + 1} & {*doubt.cut})) for i in range(3)]
     height = sides.pop(int(np.argmax(np.abs(box.axes[2]))))
     length, width = sorted(sides, key=lambda side: -side.value)
-    return length, width, height
+    return _greatest([length, width]), width, height
+
+
+def _greatest(sides: Sequence[Measure]) -> Measure:
+    """A shorter side that was seen badly may really be the longest."""
+    most = max(side.value for side in sides)
+    return Measure(most, max(side.value + side.doubt for side in sides) - most, any(side.at_least for side in sides))
 
 
 def _elevation(session: Session, of: list[str]) -> Reading:

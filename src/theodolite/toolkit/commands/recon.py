@@ -54,7 +54,12 @@ def recon(
 
 
 def _input_blobs(state: SceneState) -> list[str]:
-    return list(filter(None, [state.cloud, *(blob for frame in state.frames for blob in (frame.image, frame.depth))]))
+    return list(
+        filter(
+            None,
+            [state.cloud, *(blob for frame in state.frames for blob in (frame.image, frame.thumbnail, frame.depth))],
+        )
+    )
 
 
 def _reading(session: Session, opening: str) -> Reading:

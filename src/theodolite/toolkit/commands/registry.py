@@ -57,15 +57,15 @@ def undo(session: Session) -> Reading:
 
 def drop(session: Session, instance: list[str]) -> Reading:
     told = []
-    for text in dict.fromkeys(instance):
-        where, _, name = text.rpartition(":")
-        old = names.stored(session, name) if not where else _with_view(session, name, _frame(where))
-        kept = tuple(view for view in old.views if where and view.frame != _frame(where))
+    for old, where in dict.fromkeys([_to_drop(session, text) for text in instance]):
+        if not (now := session.scene.state.find(old.name)):
+            continue
+        kept = tuple(view for view in now.views if where is not None and view.frame != where)
         if kept:
-            _store(session, _measured(session, old, kept))
-            told.append(f"the view of {old.name} in f{_frame(where)}")
+            _store(session, _measured(session, now, kept))
+            told.append(f"the view of {old.name} in f{where}")
         else:
-            _retire(session, old, found_again=False)
+            _retire(session, now, found_again=False)
             told.append(old.name)
     return Reading(f"Dropped {listed(told)}.", reference="the whole scene")
 
@@ -107,6 +107,11 @@ def rename(session: Session, of: str, to: str) -> Reading:
     in_place = tuple(new if other.name == old.name else other for other in twins)
     session.scene.state = replace(state, instances=in_place).with_instance(new)
     return Reading(f"{old.name} is now called {to}.", [{"of": to}])
+
+
+def _to_drop(session: Session, text: str) -> tuple[Instance, int | None]:
+    where, _, name = text.rpartition(":")
+    return (_with_view(session, name, _frame(where)), _frame(where)) if where else (names.stored(session, name), None)
 
 
 def _frame(text: str) -> int:

@@ -98,7 +98,8 @@ def _followed(frames: Frames, instance: Instance, patches: list[Patch]) -> Insta
 
 def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
     unsure = _search(session, prompts)
-    sentences, shown = [], {}
+    sentences = []
+    shown: dict[str, Instance] = {}
     for prompt in prompts:
         word, kind = vocabulary.singular(prompt.text), vocabulary.class_of(prompt.text) or ""
         found = names.labelled(session.scene.state, kind)
@@ -106,7 +107,8 @@ def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
         shown |= {instance.name: instance for instance in found}
         known_as = f" (the detector knows it only as {kind!r})" if vocabulary.broader_class(word) else ""
         which = f"{len(found)}: {listed(instance.name for instance in found)}" if found else "none"
-        sentences.append(f"Looked for {word}{known_as} and found {which}{' for certain' * (kind in unsure)}.")
+        outcome = "could not confirm one" if kind in unsure else f"found {which}"
+        sentences.append(f"Looked for {word}{known_as} and {outcome}.")
     session.warnings += [f"{error.message} {error.hint}" for error in unsure.values()]
     details = [f"{name}: {_size(session, one)}, in {frame_ranges(one.frames)}." for name, one in shown.items()]
     return Reading(" ".join(sentences), list(map(_row, shown.values())), details=details)
@@ -114,7 +116,9 @@ def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
 
 def _search(session: Session, prompts: Sequence[Prompt]) -> dict[str, EvidenceError]:
     """Gives the classes of which it cannot be said whether the scene has any."""
-    frames, labels, wanted = Frames(session.scene, session.progress), {}, {}  # by the detector's class
+    frames = Frames(session.scene, session.progress)
+    labels: dict[str, str] = {}  # both by the detector's class
+    wanted: dict[str, list[int]] = {}
     for prompt in prompts:
         if not (kind := vocabulary.class_of(prompt.text)):
             message = f"The detector does not know the word {prompt.text!r}, so it cannot look for it."
@@ -171,7 +175,7 @@ def _store(session: Session, instance: Instance) -> Instance:
     scene = session.scene
     if not scene.state.find(instance.name):
         twin = next((old for old in scene.state.instances if same_object(scene, old, instance)), None)
-        instance = replace(instance, same_as=twin and (twin.same_as or twin.name))
+        instance = replace(instance, same_as=(twin.same_as or twin.name) if twin else None)
     scene.state = scene.state.with_instance(instance)
     return instance
 

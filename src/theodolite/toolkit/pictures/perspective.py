@@ -26,7 +26,7 @@ class Rendering:
     def __init__(self, world_from_eye: Array) -> None:
         self.eye, self.eye_from_world = world_from_eye[:3, 3], invert(world_from_eye)
         self.canvas = Canvas(blank(CAMERA.width, CAMERA.height))
-        self.depth = np.full((CAMERA.height, CAMERA.width), splats.FAR)
+        self.depth: Array = np.full((CAMERA.height, CAMERA.width), splats.FAR)
 
     def draw_floor(self, step: float) -> None:
         """A grid round the eye, square to its heading."""

@@ -15,6 +15,7 @@ from PIL import Image
 from theodolite.geometry import Array
 from theodolite.scene.blobs import Blobs
 from theodolite.scene.frames import frame_at
+from theodolite.scene.state import THUMBNAIL_SIDE
 from theodolite.scene.store import Draft
 from theodolite.toolkit.pictures.canvas import WHITE, Canvas, blank
 
@@ -24,7 +25,8 @@ GAP = 6
 
 def photos(scene: Draft, numbers: Sequence[int], within: tuple[int, int]) -> list[Canvas]:
     """Each frame as large as fits this width and height."""
-    blobs = [frame_at(scene, number).image for number in numbers]
+    frames, small = [frame_at(scene, number) for number in numbers], max(within) <= 1.25 * THUMBNAIL_SIDE
+    blobs = [frame.thumbnail if small and frame.thumbnail else frame.image for frame in frames]
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         return list(pool.map(lambda blob: Canvas(_photo(scene.blobs.folder, blob, within).copy()), blobs))
 

@@ -28,17 +28,17 @@ def blended(sums: Array, levels: int = 3) -> Array:
     """The mean colour in each pixel. One with no points takes that of the nearest, from up to 2**levels away."""
     total = sums + 0.02 * _spread(sums, levels)
     weight = np.maximum(total[..., 3], 1e-20)
-    return cv2.convertScaleAbs(cv2.cvtColor(total, cv2.COLOR_RGBA2RGB) / cv2.merge([weight] * 3))
+    return cv2.convertScaleAbs(cv2.divide(cv2.cvtColor(total, cv2.COLOR_RGBA2RGB), cv2.merge([weight] * 3)))
 
 
 def closed(seen: Array, reach: int) -> Array:
     """0 or 255: a mask with the gaps up to about twice `reach` wide filled, and holes up to twice as wide again."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-    gaps = ~cv2.morphologyEx(seen.astype(np.uint8) * 255, cv2.MORPH_CLOSE, disc)
+    gaps = cv2.bitwise_not(cv2.morphologyEx(seen.astype(np.uint8) * 255, cv2.MORPH_CLOSE, disc))
     _, gap, stats, _ = cv2.connectedComponentsWithStats(gaps, connectivity=4)
     filled = stats[:, cv2.CC_STAT_AREA] < (4 * reach + 2) ** 2
     filled[0] = True
-    return (filled.astype(np.uint8) * 255).take(gap)
+    return (filled.astype(np.uint8) * 255).take(np.asarray(gap, np.int32))
 
 
 def laid_over(ground: Array, colours: Array, cover: Array) -> Array:
@@ -50,7 +50,7 @@ def laid_over(ground: Array, colours: Array, cover: Array) -> Array:
 
 
 def _spread(sums: Array, levels: int) -> Array:
-    coarse = cv2.pyrDown(sums)
+    coarse: Array = cv2.pyrDown(sums)
     if levels > 1:
         coarse += 0.05 * _spread(coarse, levels - 1)
     return cv2.pyrUp(coarse, dstsize=sums.shape[1::-1])

@@ -1,0 +1,86 @@
+"""Widens the faces of an object's box for what was not seen, and narrows them again by what is round it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from theodolite.geometry import Array
+from theodolite.geometry.boxes import Box
+from theodolite.geometry.depthmap import DepthMap
+from theodolite.geometry.poses import unit
+from theodolite.perception.objects.backing import backing
+from theodolite.perception.objects.faces import Face, box_of, near_face
+from theodolite.perception.objects.margins import margin
+from theodolite.perception.objects.patches import Patch
+from theodolite.perception.objects.tops import FlatTop
+from theodolite.perception.segment import vocabulary
+from theodolite.scene.doubt import BOTTOM
+
+FLUSH_M = 0.04
+
+
+def open_faces(faces: Sequence[Face], patches: Sequence[Patch], witnesses: Sequence[DepthMap], masked: Array) -> None:
+    """`masked` are all the masks' points, with those that were outvoted and may yet have been right."""
+    box = box_of(faces)
+    towards_eyes = unit(np.array([patch.view.position for patch in patches]) - box.centre)
+    for number, face in enumerate(faces):
+        open_m, face.cut = margin(face.nearest, face.outward, patches, witnesses)
+        disputed = float(np.percentile(masked @ face.outward, 98.5)) - face.reach - face.blur
+        # Seen only from the front, the cushions of a sofa hide its back.
+        behind = 0.15 * box.size[number // 2] * ((towards_eyes @ face.outward).max() < -0.4)
+        face.unseen = max(open_m, disputed, behind)
+    if cut := [number // 2 for number, face in enumerate(faces) if face.cut]:
+        # The part outside the pictures may be taller or wider, the more so if only a sliver is inside.
+        share = 0.05 + 0.5 * (1 - box.size[cut].min() / box.size.max()) ** 2
+        for number, face in enumerate(faces):
+            face.unseen = max(face.unseen, share * box.size[number // 2])
+
+
+def open_sides(
+    faces: Sequence[Face], points: Array, top: FlatTop | None, patches: Sequence[Patch], witnesses: Sequence[DepthMap]
+) -> None:
+    """For a thing that stands on the floor."""
+    if top:  # a mask often stops short on a cluttered board, so only empty space ends one
+        board = points[points[:, 2] > top.height - top.thickness]
+        _push(faces, board, [], [*(patch.view for patch in patches), *witnesses])
+    else:
+        for layer in _hidden_layers(box_of(faces), points):
+            _push(faces, layer, patches, witnesses, square=True)
+
+
+def bound_faces(faces: Sequence[Face], cloud: Array, label: str) -> None:
+    """Things end at the wall behind them, and are seldom much deeper than they are long."""
+    box = box_of(faces)
+    for number, face in enumerate(faces):
+        face.unseen = 1.1 * box.size.max() if face.cut else 0.9 * min(face.unseen, 0.8 * box.size.max())
+        behind = backing(cloud, box, number, face.unseen) if face.unseen > face.blur else None
+        # What is flush with its surroundings may be built into them.
+        if behind is not None and (behind + box.size[number // 2] > FLUSH_M or vocabulary.is_flat(label)):
+            face.unseen, face.cut = max(behind, 0.0), False
+
+
+def _hidden_layers(seen: Box, points: Array) -> list[Array]:
+    """Level grids within the box of a standing thing, at heights where nothing of it was seen.
+
+    A chair behind a table shows only its back, and its seat may lead off from there.
+    """
+    heights = np.sort(np.append(points[:, 2], 0))
+    step = max(1, len(heights) // 50)
+    low, high = max(zip(heights[:-step], heights[step:], strict=True), key=lambda pair: pair[1] - pair[0])
+    if high - low < 0.3 * seen.top:
+        return []
+    grid = np.stack(np.meshgrid(*[np.linspace(-0.4, 0.4, 5)] * 2), axis=-1).reshape(-1, 2)
+    plan = seen.centre[:2] + (grid * seen.size[:2]) @ seen.axes[:2, :2].T
+    return [np.insert(plan, 2, height, axis=1) for height in np.linspace(low, high, 6)[2:-1]]
+
+
+def _push(
+    faces: Sequence[Face], part: Array, masked: Sequence[Patch], unmasked: Sequence[DepthMap], square: bool = False
+) -> None:
+    """With `square`, the footprint is taken to be at most about as deep as it is wide."""
+    box = box_of(faces)
+    for number, face in enumerate(faces[:BOTTOM]):
+        start = near_face(part, box, number)
+        found, inset = margin(start, face.outward, masked, unmasked), face.reach - np.median(start @ face.outward)
+        most = 1.2 * box.size[:2].max() - box.size[number // 2] if square else np.inf
+        face.unseen = max(face.unseen, min(found.open_m - inset, most))
