@@ -1,6 +1,6 @@
 """Measures the labelled objects of real captures, from one box an object, and compares with their `truth.json`.
 
-    python benchmarks/captures.py DATA/captures [--plain-names] [--keep DIR]
+    python benchmarks/captures.py DATA/captures [--plain-names] [--sloppy SHARE] [--keep DIR]
 
 The labels were made by a model from the sensor's depth, so this checks the toolkit and not the sensor.
 """
@@ -37,19 +37,21 @@ class Results:
     distances: list[Comparison] = field(default_factory=list)
 
 
-def compare(capture: Path, folder: Path, results: Results, plain_names: bool = False) -> None:
+def compare(capture: Path, folder: Path, results: Results, plain_names: bool = False, sloppy: float = 0.0) -> None:
     truth, scene = json.loads((capture / "truth.json").read_text()), Scene(folder)
     built = scene.recon(str(capture))
     up_error = angle_between_deg(np.array(built.about["up_in_capture"]), np.array(truth["up_world"]))
     results.ups.append(Comparison(capture.name, up_error, built.about["up_plus_minus_deg"], truth["up_tolerance_deg"]))
     frames = {row["file"]: number for number, row in enumerate(built.rows)}
-    objects = {}
+    objects, rng = {}, np.random.default_rng(0)
     for number, thing in enumerate(truth["objects"]):
         name = f"thing{number}" if plain_names else re.sub(r"\W+", "_", thing["name"]).strip("_")
         frame = next(number for file, number in frames.items() if thing["frame"].endswith(file))
         objects[name] = thing
+        box = np.array(thing["box"], float)
+        box += sloppy * rng.uniform(-1, 1, 4) * np.tile(box[2:] - box[:2], 2)
         try:
-            scene.segment(name=name, box=f"f{frame}:{','.join(map(str, thing['box']))}")
+            scene.segment(name=name, box=f"f{frame}:{','.join(map(str, box.clip(0, [built.rows[frame]['width'], built.rows[frame]['height']] * 2)))}")
         except EvidenceError as error:
             print(f"{thing['name']}: {error}")
     known = {row["of"] for row in scene.run("list-instance").rows}
@@ -92,11 +94,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("captures", type=Path)
     parser.add_argument("--plain-names", action="store_true", help="use names that do not say what the things are")
+    parser.add_argument("--sloppy", type=float, default=0.0, help="move each side of a box by up to this share of it")
     parser.add_argument("--keep", type=Path, help="leave the scenes in this new folder")
     arguments, results = parser.parse_args(), Results()
     with tempfile.TemporaryDirectory() as scratch:
         for truth in sorted(arguments.captures.glob("*/truth.json")):
-            compare(truth.parent, (arguments.keep or Path(scratch)) / truth.parent.name, results, arguments.plain_names)
+            folder = (arguments.keep or Path(scratch)) / truth.parent.name
+            compare(truth.parent, folder, results, arguments.plain_names, arguments.sloppy)
     for title, comparisons in vars(results).items():
         print(f"\n{title} ({len(comparisons)}): error, half-width, tolerance")
         for one in comparisons:

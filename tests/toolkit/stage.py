@@ -160,5 +160,6 @@ def drawn_map(scene):
     """Records a map for frame 0 as `bev` does: 1000 pixels square, a centimetre each, with the sofa in the middle."""
     draft = store.Draft(scene.folder, store.load(scene.folder))
     world = world_stamp(Session(draft, scene.folder, print))
-    about = {"frame": 0, "world": world, "size": [1000, 1000], "floor_from_pixel": [[0.01, 0, -5], [0, -0.01, 5]]}
+    about = {"frame": 0, "group": 0, "world": world, "size": [1000, 1000]}
+    about["floor_from_pixel"] = [[0.01, 0, -5], [0, -0.01, 5]]
     draft.journal.append({"call": ["bev"], "reading": {"about": {"map": about}}})

@@ -53,7 +53,7 @@ class Mentions:
         if re.fullmatch(r"camera:f\d+", word):
             return frozenset([word])
         kind = vocabulary.same_class(word)
-        return frozenset(self._names.get(word) or self._classes.get(kind or "") or ())
+        return frozenset(self._names.get(word) or (self._classes.get(kind, set()) if kind else ()))
 
     def things_in(self, marked: str) -> list[Thing]:
         """In order, each once."""
