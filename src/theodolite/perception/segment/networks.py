@@ -1,5 +1,6 @@
 """Loading a network from the hub onto the best device, and feeding it a picture."""
 
+import os
 from functools import cache
 from typing import Any
 
@@ -8,21 +9,26 @@ import torch
 import transformers
 from PIL import Image
 
-from theodolite.errors import TheoError
+from theodolite.errors import InputError, TheoError
 
 _MEAN, _SPREAD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 
 
 @cache
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    name = os.environ.get("THEO_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        message = f"PyTorch cannot use the device {name!r} here: {str(error).splitlines()[0]}"
+        raise InputError("bad_device", message, "Set THEO_DEVICE=cpu.") from error
 
 
 def fast_type() -> torch.dtype:
     """bfloat16 where the hardware has it; elsewhere it is emulated, and slower than float32."""
     if device().type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if device().type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 def load(class_name: str, repository: str) -> Any:

@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+from scipy.ndimage import distance_transform_edt
+
+from theodolite import InputError
+from theodolite.scene.store import load
+
+TABLE, CHAIR, SOFA, CABINET = 0, 1, 5, 6
+FLOOR = "f0:85%,90%"
+
+
+def click(oracle, thing):
+    """Well inside the thing, in the frame that shows most of it."""
+    frame = int(np.argmax([(ids == thing).sum() for ids in oracle.ids]))
+    inward = distance_transform_edt(np.pad(oracle.ids[frame] == thing, 1))[1:-1, 1:-1]
+    row, column = np.unravel_index(np.argmax(inward), inward.shape)
+    return f"f{frame}:{column},{row}"
+
+
+def size_of(scene, name):
+    row = scene.size(of=name).rows[0]
+    return [row["length_m"], row["width_m"], row["height_m"]]
+
+
+def assert_holds(scene, name, thing):
+    row = scene.size(of=name).rows[0]
+    for field, true in zip(["length_m", "width_m", "height_m"], thing.size, strict=True):
+        assert abs(row[field] - true) <= 1.5 * row["plus_minus"][field] < 0.3
+
+
+def names_in(scene):
+    return [row["of"] for row in scene.list_instance().rows]
+
+
+def masked_frames(scene, name):
+    return [view.frame for view in load(scene.folder).state.find(name).views]
+
+
+def test_each_chair_is_counted_once(scene):
+    assert scene.count(of="chairs").rows[0]["count"] == 4
+    scene.segment(prompt="chair")
+    assert names_in(scene) == ["chair_1", "chair_2", "chair_3", "chair_4"]
+
+
+def test_a_second_search_in_other_frames_adds_no_twins(scene):
+    scene.segment(prompt="chair@f0-2")
+    scene.segment(prompt="chair@f3-11")
+    assert scene.count(of="chair").rows[0]["count"] == 4
+
+
+def test_a_synonym_names_the_same_instance(scene):
+    assert scene.size(of="sofa").rows[0]["of"] == scene.size(of="couch").rows[0]["of"] == "sofa_1"
+
+
+def test_the_top_of_a_table_is_not_that_of_what_stands_on_it(scene):
+    assert scene.elevation(of="dining table").rows[0]["top_m"] == pytest.approx(0.75, abs=0.02)
+
+
+def test_a_tv_on_a_cabinet_has_its_own_height(scene, oracle):
+    tv, row = oracle.room.things[7], scene.elevation(of="tv").rows[0]
+    assert [row["top_m"], row["height_m"]] == pytest.approx([tv.top, tv.size[2]], abs=0.05)
+
+
+def test_none_means_looked_and_found_none(scene):
+    assert scene.count(of="bed").rows[0]["count"] == 0
+
+
+def test_a_word_that_the_detector_lacks_is_not_answered_with_none(scene):
+    with pytest.raises(InputError) as caught:
+        scene.count(of="radiator")
+    assert "--box" in caught.value.hint
+
+
+@pytest.mark.parametrize("thing", [TABLE, SOFA, CABINET])
+@pytest.mark.parametrize("how", ["box", "point"])
+def test_a_thing_pointed_at_once_is_measured_from_several_views(scene, oracle, thing, how):
+    scene.segment(name="it", **{how: oracle.box(thing) if how == "box" else click(oracle, thing)})
+    assert len(masked_frames(scene, "it")) > 1
+    assert_holds(scene, "it", oracle.room.things[thing])
+
+
+def test_a_box_serves_as_a_name_and_is_not_stored(scene, oracle):
+    assert_holds(scene, oracle.box(TABLE), oracle.room.things[TABLE])
+    assert names_in(scene) == []
+
+
+def test_pointing_again_adds_a_view_or_moves_the_name(scene, oracle):
+    scene.segment(name="it", box=oracle.box(TABLE, 1))
+    scene.segment(name="it", box=oracle.box(TABLE, 7))
+    assert {1, 7} <= set(masked_frames(scene, "it"))
+    assert "replaces" in scene.segment(name="it", box=oracle.box(SOFA)).conclusion
+    assert size_of(scene, "it")[0] == pytest.approx(2.1, abs=0.09)
+
+
+@pytest.mark.parametrize("name", ["chair", "my_chair", "favourite"])
+def test_a_thing_found_and_pointed_at_is_counted_once(scene, oracle, name):
+    scene.segment(name=name, box=oracle.box(CHAIR))
+    assert scene.count(of="chairs").rows[0]["count"] == 4
+
+
+def test_what_was_dropped_is_not_found_again(scene):
+    scene.segment(prompt="chair@f0-5")
+    scene.drop(instance="chair_2")
+    scene.segment(prompt="chair@f6-11")
+    assert scene.count(of="chair").rows[0]["count"] == 3
+
+
+def test_dropping_a_view_keeps_the_others(scene):
+    scene.segment(prompt="sofa")
+    first, *others = masked_frames(scene, "sofa_1")
+    scene.drop(instance=f"f{first}:sofa")
+    assert masked_frames(scene, "sofa_1") == others
+
+
+def test_merge_takes_back_a_split(scene):
+    scene.segment(prompt="dining table")
+    frames, size = masked_frames(scene, "dining_table_1"), size_of(scene, "dining_table_1")
+    scene.split(of="dining_table_1", views=f"f{frames[0]}")
+    assert masked_frames(scene, "dining_table_2") == frames[:1]
+    scene.merge(of=["dining_table_1", "dining_table_2"])
+    assert names_in(scene) == ["dining_table_1"]
+    assert size_of(scene, "dining_table_1") == pytest.approx(size, abs=0.04)
+
+
+def test_merged_things_are_measured_as_one(scene, oracle):
+    scene.segment(name="unit", box=oracle.box(CABINET))
+    scene.merge(of=["unit", scene.segment(prompt="tv").rows[0]["of"]])
+    assert size_of(scene, "unit")[2] == pytest.approx(oracle.room.things[7].top, abs=0.05)
+
+
+def test_a_stated_floor_moves_every_height(scene, oracle):
+    scene.segment(prompt="chair")
+    before = scene.elevation(of="chair_1").rows[0]["top_m"]
+    scene.floor(point=click(oracle, TABLE))
+    assert scene.elevation(of="chair_1").rows[0]["top_m"] == pytest.approx(before - 0.75, abs=0.03)
+    scene.floor(point=FLOOR)
+    assert scene.elevation(of="chair_1").rows[0]["top_m"] == pytest.approx(before, abs=0.02)
+
+
+def test_points_at_two_heights_are_no_floor(scene, oracle):
+    with pytest.raises(InputError, match="not on one floor"):
+        scene.floor(point=[click(oracle, TABLE), FLOOR])
