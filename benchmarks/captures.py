@@ -50,11 +50,9 @@ def compare(capture: Path, folder: Path, results: Results, plain_names: bool = F
         objects[name] = thing
         box = np.array(thing["box"], float)
         box += sloppy * rng.uniform(-1, 1, 4) * np.tile(box[2:] - box[:2], 2)
+        box = box.clip(0, [built.rows[frame]["width"], built.rows[frame]["height"]] * 2)
         try:
-            scene.segment(
-                name=name,
-                box=f"f{frame}:{','.join(map(str, box.clip(0, [built.rows[frame]['width'], built.rows[frame]['height']] * 2)))}",
-            )
+            scene.segment(name=name, box=f"f{frame}:{','.join(map(str, box))}")
         except EvidenceError as error:
             print(f"{thing['name']}: {error}")
     known = {row["of"] for row in scene.run("list-instance").rows}
