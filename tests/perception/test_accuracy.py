@@ -34,3 +34,11 @@ def test_a_question_about_a_real_kitchen_is_answered(test_data, tmp_path):
     scene = Scene(tmp_path)
     scene.recon(str(test_data / "captures/7scenes_redkitchen"))
     assert float(scene.ask("How high is the top of the dining table?").answer) == pytest.approx(0.722, abs=0.03)
+
+
+def test_a_chair_whose_back_is_outside_the_picture_has_no_sure_top(tmp_path):
+    oracle, scene = intervals.scanned_room(129, tmp_path / "scan"), Scene(tmp_path / "scene")
+    scene.recon(str(tmp_path / "scan"))
+    with oracle.installed():
+        scene.segment(name="chair_6", box=oracle.box(6))
+    assert "top_m" in scene.elevation(of="chair_6").rows[0]["at_least"]

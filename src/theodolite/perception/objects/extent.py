@@ -13,7 +13,7 @@ from theodolite.perception.objects.faces import box_of, seen_faces
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import agreed, pooled
 from theodolite.perception.objects.patches import Patch
-from theodolite.perception.objects.tops import flat_top, up_to
+from theodolite.perception.objects.tops import flat_top, lacks_its_back, up_to
 from theodolite.scene.doubt import BOTTOM, TOP, Doubt
 
 FITTED_POINTS, STORED_POINTS = 12_000, 2400
@@ -42,6 +42,8 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
     unseen.open_faces(faces, patches, witnesses, pooled(views, FITTED_POINTS))
     if top:
         faces[TOP].settle(top.height, 0.004 + top.spread)
+    elif any(face.cut for face in faces[:BOTTOM]) and lacks_its_back(points, label):
+        faces[TOP].cut = True
     stored = pooled(patches, STORED_POINTS)
     if support is not None:
         faces[BOTTOM].settle(-support, 0.008, 0.3 * max(0.0, rough.bottom - support))

@@ -48,6 +48,12 @@ def flat_top(patches: Sequence[Patch], points: Array, label: str) -> FlatTop | N
     return top
 
 
+def lacks_its_back(points: Array, label: str) -> bool:
+    """Whether this is a thing to sit on, of which nothing above the seat was seen."""
+    board = _highest_board(points) if vocabulary.is_seat(label) else None
+    return board is not None and np.percentile(points[:, 2], 99) < board[0] + 0.1
+
+
 def _highest_board(points: Array) -> tuple[float, float] | None:
     """The height and area of the highest level that covers much of the footprint, as the levels beside it do not."""
     cell = float(np.clip(np.ptp(points[:, :2], axis=0).max() / 30, 0.012, 0.06))
