@@ -14,7 +14,7 @@ FLIP_YZ = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
 def unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-12)
 
 
 def rigid(rotation: Array, translation: Array) -> Array:

@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from theodolite.geometry import Array
 
 BOTTOM, TOP = 4, 5  # faces of an upright box
@@ -27,9 +25,9 @@ class Doubt:
 
     def of_centre(self, direction: Array) -> float:
         """Along a unit vector in the box's axes."""
-        return float(np.hypot(self.position_m, np.linalg.norm(direction * [self.of_side(i) / 2 for i in range(3)])))
+        return math.hypot(self.position_m, *(part * self.of_side(i) / 2 for i, part in enumerate(direction.tolist())))
 
     def of_surface(self, direction: Array) -> float:
         """Of the surface that faces along a unit vector in the box's axes."""
-        facing = np.where(direction > 0, self.faces_m[1::2], self.faces_m[::2])
-        return float(np.hypot(self.position_m, np.linalg.norm(direction * facing)))
+        parts = (part * self.faces_m[2 * i + (part > 0)] for i, part in enumerate(direction.tolist()))
+        return math.hypot(self.position_m, *parts)

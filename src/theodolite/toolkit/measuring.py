@@ -57,7 +57,7 @@ def surface_doubt(instance: Instance, direction: Array) -> float:
 def offset(state: SceneState, a: Instance, b: Instance, direction: Array, *, level: bool = True) -> Measure:
     """How far b's centre is beyond a's along a unit vector. With `level`, that was chosen by the estimate of up."""
     apart = b.box.centre - a.box.centre
-    lever = level * float(np.linalg.norm(apart[:2] * direction[2] - direction[:2] * apart[2]))
+    lever = level * math.dist(apart[:2] * direction[2], direction[:2] * apart[2])
     errors = centre_doubt(a, direction), centre_doubt(b, direction), _drift(state, apart), _tilt(state) * lever
     return Measure(float(apart @ direction), math.hypot(*errors))
 
@@ -70,9 +70,10 @@ def centre_distance(state: SceneState, a: Instance, b: Instance, *, level: bool 
 def gap(scene: Draft, a: Instance, b: Instance) -> Measure:
     on_a, on_b = nearest_points(scene, a, b)
     apart = on_b - on_a
-    towards = unit(apart if np.linalg.norm(apart) > 0.02 else b.box.centre - a.box.centre)
+    length = math.hypot(*apart.tolist())
+    towards = unit(apart if length > 0.02 else b.box.centre - a.box.centre)
     doubt = math.hypot(surface_doubt(a, towards), surface_doubt(b, -towards), _drift(scene.state, apart))
-    return Measure(float(np.linalg.norm(apart)), doubt)
+    return Measure(length, doubt)
 
 
 def nearest_points(scene: Draft, a: Instance, b: Instance) -> tuple[Array, Array]:
@@ -117,4 +118,4 @@ def _tilt(state: SceneState) -> float:
 
 
 def _drift(state: SceneState, apart: Array) -> float:
-    return DRIFT * float(np.linalg.norm(apart)) if state.frames else 0.0
+    return DRIFT * math.hypot(*apart.tolist()) if state.frames else 0.0

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from theodolite.scene.state import Scale
@@ -62,7 +63,7 @@ def finish_numbers(reading: Reading, scale: Scale) -> None:
     def finished(name: str, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: finished(key, item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             return [finished(name, item) for item in value]
         if hasattr(value, "tolist"):
             return finished(name, value.tolist())
@@ -82,5 +83,6 @@ def finish_numbers(reading: Reading, scale: Scale) -> None:
         )
 
 
+@lru_cache
 def _power(field: str) -> int:
     return _POWERS.get(field[field.rfind("_") :], 0)
