@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from scipy.ndimage import distance_transform_edt
 
-from theodolite import InputError
-from theodolite.scene.store import load
+from theodolite import InputError, Scene
+from theodolite.geometry.poses import rigid
+from theodolite.scene.moving import move_world
+from theodolite.scene.store import load, transact
 
 TABLE, CHAIR, SOFA, CABINET = 0, 1, 5, 6
 FLOOR = "f0:85%,90%"
@@ -128,15 +130,30 @@ def test_merged_things_are_measured_as_one(scene, oracle):
     assert size_of(scene, "unit")[2] == pytest.approx(oracle.room.things[7].top, abs=0.05)
 
 
-def test_a_stated_floor_moves_every_height(scene, oracle):
+def test_a_stated_floor_corrects_every_height(scene):
     scene.segment(prompt="chair")
-    before = scene.elevation(of="chair_1").rows[0]["top_m"]
-    scene.floor(point=click(oracle, TABLE))
-    assert scene.elevation(of="chair_1").rows[0]["top_m"] == pytest.approx(before - 0.75, abs=0.03)
+    transact(scene.folder, lambda draft: move_world(draft, rigid(np.eye(3), np.array([0, 0, -0.3]))), lambda *_: None)
+    assert scene.elevation(of="chair_1").rows[0]["top_m"] == pytest.approx(0.62, abs=0.03)
     scene.floor(point=FLOOR)
-    assert scene.elevation(of="chair_1").rows[0]["top_m"] == pytest.approx(before, abs=0.02)
+    assert scene.elevation(of="chair_1").rows[0]["top_m"] == pytest.approx(0.92, abs=0.03)
+
+
+def test_a_table_is_no_floor(scene, oracle):
+    with pytest.raises(InputError, match="furniture"):
+        scene.floor(point=click(oracle, TABLE))
 
 
 def test_points_at_two_heights_are_no_floor(scene, oracle):
     with pytest.raises(InputError, match="not on one floor"):
         scene.floor(point=[click(oracle, TABLE), FLOOR])
+
+
+@pytest.mark.models
+def test_hard_things_in_a_real_dining_room_are_not_read_with_false_confidence(test_data, tmp_path):
+    scene = Scene(tmp_path)
+    scene.recon(str(test_data / "captures/slambook_dining"))
+    far_lamp = scene.size(of="f3:70%,8%,77%,34%").rows[0]
+    assert far_lamp["length_m"] - far_lamp["plus_minus"]["length_m"] < 0.6
+    cabinet_behind_chairs = scene.elevation(of="f0:73%,11%,89%,40%").rows[0]
+    assert cabinet_behind_chairs["bottom_m"] - cabinet_behind_chairs["plus_minus"]["bottom_m"] < 0.25
+    assert sum(row["top_m"] < 0.8 for row in scene.elevation(of=scene.count(of="table").rows[0]["instances"]).rows) == 1

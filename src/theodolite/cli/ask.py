@@ -1,6 +1,7 @@
 """`theo ask`. The episode, and so the model's key, stays in this process; its calls go to the resident one."""
 
 import os
+import shlex
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -37,8 +38,13 @@ def ask(
             console.say(f"$ {shell_line(argv, folder)}\n{textwrap.indent(text, '  ')}")
 
     settings = episode_settings(harness, model, base_url, None, max_steps)
-    with Link() as link:
-        outcome = episode.ask(question, toolkit_over(link, folder), settings, run_folder, recon=recon, on_call=show)
+    try:
+        with Link() as link:
+            outcome = episode.ask(question, toolkit_over(link, folder), settings, run_folder, recon=recon, on_call=show)
+    except TheoError as error:
+        if fresh and (folder / "scene.json").exists():
+            error.hint = f"{error.hint} (for this scene, add --scene {shlex.quote(str(folder))})".strip()
+        raise
     console.say(console.to_json(outcome.to_json() | {"scene": str(folder)}) if as_json else _summary(outcome))
     return 0
 

@@ -10,7 +10,7 @@ from theodolite.scene.frames import depth_frames, frame_at
 from theodolite.scene.state import Instance, SceneState
 from theodolite.toolkit import grammar, places
 from theodolite.toolkit.session import Session
-from theodolite.toolkit.wording import listed, quote
+from theodolite.toolkit.wording import listed, quote, with_article
 
 
 def one(session: Session, text: str) -> Instance:
@@ -137,7 +137,7 @@ def _broader(session: Session, text: str, kind: str, counting: bool) -> list[Ins
         return found
     names = listed(instance.name for instance in found)
     if counting or len(found) > 1:
-        message = f"The detector cannot tell which of {names} is a {word}; it knows them only as {kind!r}."
+        message = f"The detector cannot tell which of {names} is {with_article(word)}; it knows them only as {kind!r}."
         raise EvidenceError("too_narrow", message, f"theo frames --of {quote(kind)}, then use the right ones by name")
     session.warnings.append(f"{names} is the only {kind} and was taken for the {word}. Check: theo frames --of {names}")
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from shlex import quote
 
-__all__ = ["capital", "counted", "frame_ranges", "listed", "quote", "turned"]
+__all__ = ["capital", "counted", "frame_ranges", "listed", "quote", "turned", "with_article"]
 
 
 def listed(words: Iterable[str], last: str = "and", most: int = 40) -> str:
@@ -20,6 +20,10 @@ def capital(sentence: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def turned(degrees: float) -> str:

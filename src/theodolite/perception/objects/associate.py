@@ -15,15 +15,18 @@ from theodolite.scene.store import Draft
 Group = list[Patch]
 
 
-def grouped(start: Sequence[Group]) -> list[Group]:
-    """Joins groups, the best match first: those that see the same surface, then those that fill the same place."""
+def grouped(start: Sequence[Group], kind: str) -> list[Group]:
+    """Joins groups, the best match first: those that see the same surface, then those that fill the same place.
+
+    Tables also join where one board runs on into the other, since a sensor gets no depth from a board's far end.
+    """
     patches = [patch for group in start for patch in group]
     few = [patch.points[:: 1 + len(patch.points) // 250] for patch in patches]
     owner, points = np.repeat(np.arange(len(few)), list(map(len, few))), np.vstack(few)
     # [i, j]: the share of j's points that i sees as its own object, and as something else.
     yes, no = (
-        np.array([np.bincount(owner, votes) / np.bincount(owner) for votes in kind])
-        for kind in zip(*(patch.judge(points) for patch in patches), strict=True)
+        np.array([np.bincount(owner, votes) / np.bincount(owner) for votes in side])
+        for side in zip(*(patch.judge(points) for patch in patches), strict=True)
     )
     members = [[patches.index(patch) for patch in group] for group in start]
 
@@ -38,7 +41,10 @@ def grouped(start: Sequence[Group]) -> list[Group]:
             return 0.0
         return max(_share_within(first, second), _share_within(second, first))
 
-    for likeness in (same_surface, same_place):
+    def same_board(a: list[int], b: list[int]) -> float:
+        return float(vocabulary.has_board(kind) and _boards_meet(*(np.vstack([few[i] for i in g]) for g in (a, b))))
+
+    for likeness in (same_surface, same_place, same_board):
         known: dict[tuple[tuple[int, ...], ...], float] = {}
         while True:
             options = []
@@ -52,6 +58,11 @@ def grouped(start: Sequence[Group]) -> list[Group]:
                 break
             members = [group for group in members if group not in (a, b)] + [sorted(a + b)]
     return [[patches[i] for i in group] for group in sorted(members)]
+
+
+def _boards_meet(a: Array, b: Array) -> bool:
+    a, b = (points[np.abs(points[:, 2] - np.percentile(points[:, 2], 70, method="lower")) < 0.03] for points in (a, b))
+    return bool(abs(a[:, 2].mean() - b[:, 2].mean()) < 0.06 and upright_box(a).distance(b).min() < 0.15)
 
 
 def _share_within(points: Array, around: Array) -> float:

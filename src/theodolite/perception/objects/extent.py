@@ -50,6 +50,8 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
         stored = np.vstack([stored, faces[BOTTOM].nearest * [1, 1, 0] + [0, 0, support]])
     elif resting.stand_on_floor(frames, faces, label, top):
         unseen.open_sides(faces, points, top, patches, witnesses)
+    else:
+        unseen.open_bottom(faces, [*(patch.view for patch in patches), *witnesses], label)
     box = box_of(faces)
     unseen.bound_faces(faces, frames.cloud_round(box), label)
 

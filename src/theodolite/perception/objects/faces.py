@@ -14,6 +14,7 @@ from theodolite.geometry.poses import unit
 from theodolite.perception.objects.patches import Patch
 
 PROBES = 40
+SENSOR_RANGE_M = 4.5
 
 
 @dataclass
@@ -66,5 +67,9 @@ def _face(patches: Sequence[Patch], nearest: Array, direction: Array) -> Face:
     pixels, noise = 0.002 + 1.5 * best.range_m / best.view.camera.fx, depth_noise(best.range_m) * head_on
     # The last half percent is noise on a solid thing, but the tips of the leaves on a plant.
     tail = float((best.points @ direction).max() - reaches[np.argmax(weights)])
-    blur = math.hypot(pixels, noise, scatter, tail)
+    # Beyond its range a sensor blends a thin thing with what is behind it, and draws it out along the line of sight.
+    beyond = np.clip(min(patch.range_m for patch in patches) / SENSOR_RANGE_M - 1, 0, 0.5)
+    along = np.ptp(np.concatenate([patch.points @ direction for patch in patches]))
+    smear = 1.5 * beyond * head_on * best.edge_share * along
+    blur = math.hypot(pixels, noise, scatter, tail, smear)
     return Face(direction, reach, blur, nearest)

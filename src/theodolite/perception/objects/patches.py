@@ -42,6 +42,11 @@ class Patch:
         return grown(self.mask, self.slack_m * self.view.camera.fx / self.range_m)
 
     @cached_property
+    def edge_share(self) -> float:
+        """Of the mask: near 1 for a pole, and near 0 for a wardrobe."""
+        return float(1 - grown(self.mask, -0.008 * max(self.mask.shape)).sum() / self.mask.sum())
+
+    @cached_property
     def _depths(self) -> Array:
         return np.percentile((self.points - self.view.position) @ self.view.world_from_camera[:3, 2], [0, 100])
 

@@ -67,7 +67,7 @@ def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> lis
     """The known groups, perhaps grown or joined, and the new ones that the frames bear out."""
     if not sightings.scores:
         return list(known)
-    groups = grouped([*known, *([patch] for patch in sightings.scores)])
+    groups = grouped([*known, *([patch] for patch in sightings.scores)], sightings.kind)
     old = [group for group in groups if any(patch not in sightings.scores for patch in group)]
     new = [group for group in groups if group not in old and _is_borne_out(frames, group, sightings)]
     new = [follow(frames, group, frames.scene.state.key_frames) if len(group) < 3 else group for group in new]

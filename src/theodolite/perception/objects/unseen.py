@@ -48,6 +48,13 @@ def open_sides(
             _push(faces, layer, patches, witnesses, square=True)
 
 
+def open_bottom(faces: Sequence[Face], views: Sequence[DepthMap], label: str) -> None:
+    """A large piece that seems to float may be the upper part of a cupboard, so only empty space under it ends it."""
+    box, bottom = box_of(faces), faces[BOTTOM]
+    if box.height > 0.5 and box.size[:2].min() > 0.2 and not vocabulary.is_raised(label):
+        bottom.unseen = max(bottom.unseen, min(margin(bottom.nearest, bottom.outward, [], views).open_m, box.bottom))
+
+
 def bound_faces(faces: Sequence[Face], cloud: Array, label: str) -> None:
     """Things end at the wall behind them, and are seldom much deeper than they are long."""
     box = box_of(faces)

@@ -9,7 +9,7 @@ from theodolite.errors import InputError
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.geometry.poses import UP, angle_between_deg, levelling, rigid, transform, unit
-from theodolite.perception.reconstruct.floor import FACING, refine_up
+from theodolite.perception.reconstruct.floor import FACING, levels, refine_up
 from theodolite.perception.reconstruct.surfels import surfels
 from theodolite.scene.state import Ground
 
@@ -43,5 +43,10 @@ def floor_through(maps: Sequence[DepthMap], points: Array, names: Sequence[str])
     height = float(np.median(surface.points[level] @ up)) if level.any() else np.inf
     if np.median([view.position @ up for view in maps]) < height:
         raise InputError("not_floor", "That surface does not lie under the cameras.", _HINT)
+    for lower in levels(surface, up):
+        # A step is lower than furniture, and a gallery is higher.
+        if 0.35 < height - lower.height < 1.3 and len(lower.members) > level.sum():
+            message = f"That is the top of some furniture: a larger floor lies {height - lower.height:.2f} m below it."
+            raise InputError("not_floor", message, _HINT)
     floor_m = 0.006 + 0.5 * float(np.percentile(surface.noise[level], 25))
     return PointedFloor(rigid(levelling(up), -height * UP), tilt_deg, floor_m, surface.points[level].mean(axis=0))

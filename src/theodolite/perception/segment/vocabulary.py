@@ -58,7 +58,8 @@ _BROADER = {word: kind for kind, words in _NARROWER.items() for word in words.sp
 
 # The last words of labels, for things that always stand on the floor and for things that never do.
 _STANDING = re.compile(
-    r"\b(armchair|bed|bench|chair|couch|desk|dresser|fridge|refrigerator|settee|sideboard|sofa|stool|table|wardrobe)$"
+    r"\b(armchair|bed|bench|bookcase|chair|(china|filing) cabinet|couch|desk|dresser|floor lamp|fridge|nightstand|"
+    r"refrigerator|settee|sideboard|sofa|stool|table|wardrobe)$"
 )
 _RAISED = re.compile(
     r"\b(blind|book|bottle|bowl|ceiling|clock|cup|keyboard|laptop|light|microwave|mirror|monitor|mouse|mug|painting|"

@@ -21,6 +21,8 @@ def count(session: Session, of: list[str]) -> Reading:
         objects |= {instance.same_as or instance.name for instance in found}
         if others := _akin(session, text, found):
             details.append(f"Labelled otherwise, and not counted as {text}: {listed(others)}.")
+        if any(instance.source == "detector" for instance in found):
+            details.append(f"The detector can miss one or mistake another thing. Check: theo frames --of {quote(text)}")
         if found and all(instance.source in ("box", "point") for instance in found):
             session.warnings.append(
                 f"Only what was pointed at is counted as {text}. Look for more: theo frames --of {quote(text)}"

@@ -23,7 +23,7 @@ from theodolite.toolkit import names, places
 from theodolite.toolkit.grammar import Prompt, Spot
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
-from theodolite.toolkit.wording import frame_ranges, listed, quote
+from theodolite.toolkit.wording import frame_ranges, listed, quote, with_article
 
 MOST_SEARCHED_FRAMES = 32
 _NOWHERE = Box.at(np.zeros(3))
@@ -167,7 +167,8 @@ def _unsure(label: str, sightings: search.Sightings) -> EvidenceError:
     box = f"f{number}:" + ",".join(f"{100 * side:.0f}%" for side in best.box)
     why = "the other frames do not bear it out" if sightings.scores else "the sensor gave no depth on it"
     hint = f"Look: theo frames --view {number}. If it is one: theo segment --name {label.replace(' ', '_')} --box {box}"
-    return EvidenceError("unsure", f"The detector saw what may be a {label} in f{number}, but {why}.", hint)
+    message = f"The detector saw what may be {with_article(label)} in f{number}, but {why}."
+    return EvidenceError("unsure", message, hint)
 
 
 def _store(session: Session, instance: Instance) -> Instance:
