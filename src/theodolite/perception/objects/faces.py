@@ -70,6 +70,6 @@ def _face(patches: Sequence[Patch], nearest: Array, direction: Array) -> Face:
     # Beyond its range a sensor blends a thin thing with what is behind it, and draws it out along the line of sight.
     beyond = np.clip(min(patch.range_m for patch in patches) / SENSOR_RANGE_M - 1, 0, 0.5)
     along = np.ptp(np.concatenate([patch.points @ direction for patch in patches]))
-    smear = 1.5 * beyond * head_on * best.edge_share * along
+    smear = 1.5 * beyond * head_on * best.edge_share**0.5 * along
     blur = math.hypot(pixels, noise, scatter, tail, smear)
     return Face(direction, reach, blur, nearest)
