@@ -4,8 +4,9 @@ from scipy.ndimage import distance_transform_edt
 
 from theodolite import InputError, Scene
 from theodolite.geometry.poses import rigid
+from theodolite.scene.frames import depth_map
 from theodolite.scene.moving import move_world
-from theodolite.scene.store import load, transact
+from theodolite.scene.store import Draft, load, transact
 
 TABLE, CHAIR, SOFA, CABINET = 0, 1, 5, 6
 FLOOR = "f0:85%,90%"
@@ -157,3 +158,18 @@ def test_hard_things_in_a_real_dining_room_are_not_read_with_false_confidence(te
     cabinet_behind_chairs = scene.elevation(of="f0:73%,11%,89%,40%").rows[0]
     assert cabinet_behind_chairs["bottom_m"] - cabinet_behind_chairs["plus_minus"]["bottom_m"] < 0.25
     assert sum(row["top_m"] < 0.8 for row in scene.elevation(of=scene.count(of="table").rows[0]["instances"]).rows) == 1
+
+
+def test_a_chair_masked_without_its_seat_is_not_sure_to_be_thin(scene, oracle, monkeypatch):
+    whole = oracle.mask
+
+    def back_alone(picture, cue, shape):
+        frame = next(number for number, one in enumerate(draft.state.frames) if one.image == picture.key)
+        high = depth_map(draft, frame).point_map()[..., 2] > 0.55
+        return [guess._replace(mask=guess.mask & high) for guess in whole(picture, cue, shape)]
+
+    draft = Draft(scene.folder, load(scene.folder))
+    monkeypatch.setattr(oracle, "mask", back_alone)
+    scene.segment(name="chair", box=oracle.box(CHAIR))
+    row = scene.size(of="chair").rows[0]
+    assert row["width_m"] < 0.3 and row["width_m"] + row["plus_minus"]["width_m"] > 0.42

@@ -17,6 +17,7 @@ from theodolite.perception.segment import vocabulary
 from theodolite.scene.doubt import BOTTOM
 
 FLUSH_M = 0.04
+SEAT_M, LONG_M = 0.45, 2.0
 
 
 def open_faces(faces: Sequence[Face], patches: Sequence[Patch], witnesses: Sequence[DepthMap], masked: Array) -> None:
@@ -60,10 +61,19 @@ def bound_faces(faces: Sequence[Face], cloud: Array, label: str) -> None:
     box = box_of(faces)
     for number, face in enumerate(faces):
         face.unseen = 1.1 * box.size.max() if face.cut else 0.9 * min(face.unseen, 0.8 * box.size.max())
+        if number < BOTTOM:
+            face.unseen = max(face.unseen, _missing(label, box.size[number // 2], face.cut))
         behind = backing(cloud, box, number, face.unseen) if face.unseen > face.blur else None
         # What is flush with its surroundings may be built into them.
         if behind is not None and (behind + box.size[number // 2] > FLUSH_M or vocabulary.is_flat(label)):
             face.unseen, face.cut = max(behind, 0.0), False
+
+
+def _missing(label: str, seen_m: float, cut: bool) -> float:
+    """By which a side falls short for its kind. A masker may take a chair's back alone, or a frame a bed's corner."""
+    if cut and vocabulary.is_long(label):
+        return LONG_M - seen_m
+    return SEAT_M - seen_m if vocabulary.is_seat(label) and seen_m < 0.75 * SEAT_M else 0.0
 
 
 def _hidden_layers(seen: Box, points: Array) -> list[Array]:

@@ -66,10 +66,12 @@ _RAISED = re.compile(
     r"phone|picture|pillow|plate|poster|screen|sink|stove|switch|telephone|television|tv|whiteboard|window)$"
 )
 
-# The same, for things whose top is a board, that lie flat on walls, and that rise above their level part.
+# The same, for things whose top is a board, that lie flat on walls, that rise above their level part, and
+# that are often two metres long.
 _BOARDS = re.compile(r"\b(counter|countertop|desk|island|nightstand|sideboard|table|worktop)$")
 _FLAT = re.compile(r"\b(clock|door|mirror|painting|picture|poster|screen|switch|television|tv|whiteboard|window)$")
 _SEATS = re.compile(r"\b(armchair|bed|chair|couch|loveseat|settee|sofa|toilet)$")
+_LONG = re.compile(r"\b(bed|couch|desk|dining table|settee|sofa)$")
 
 _SINGULARS = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
 _SINGULARS |= {"knives": "knife", "buses": "bus", "ties": "tie", "skis": "skis", "scissors": "scissors"}
@@ -126,6 +128,10 @@ def is_flat(label: str) -> bool:
 
 def is_seat(label: str) -> bool:
     return bool(_SEATS.search(_head(label)))
+
+
+def is_long(label: str) -> bool:
+    return bool(_LONG.search(_head(label)))
 
 
 def _head(label: str) -> str:
