@@ -1,6 +1,6 @@
 """How often the 90% intervals hold the truth, over seeded random rooms with noise in depth, pose and scale.
 
-    python benchmarks/intervals.py [--seeds 300 330] [--models] [--scans DIR]
+    python benchmarks/intervals.py [--seeds 400 430] [--models] [--scans DIR]
 
 Each object is named by one box. Every second room is scanned in part, so that sides stay unseen. Masks come from the
 renderer unless --models is given. A reading that says "at least" holds if the truth is no smaller, less its interval.
@@ -101,7 +101,7 @@ def true_gap(a: Thing, b: Thing) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seeds", type=int, nargs=2, default=(300, 330), metavar=("FIRST", "END"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(400, 430), metavar=("FIRST", "END"))
     parser.add_argument("--models", action="store_true", help="mask with the real masker")
     parser.add_argument("--scans", type=Path, help="keep the rendered scans here, to use again")
     parser.add_argument("--misses", action="store_true", help="list the readings that are off by twice their interval")

@@ -16,6 +16,7 @@ from theodolite.scene.store import Draft
 from theodolite.toolkit.numbers import Measure
 
 DRIFT = 0.006  # of the poses: metres a metre apart
+LOST_M = 0.04  # the nearest point is often a corner or a leg, which masks and depth lose first
 SAME_SPOT_M = 1e-4
 FLOOR_HINT = "Point at bare floor: theo floor --point fN:x%,y%"
 
@@ -72,7 +73,8 @@ def gap(scene: Draft, a: Instance, b: Instance) -> Measure:
     apart = on_b - on_a
     length = math.hypot(*apart.tolist())
     towards = unit(apart if length > 0.02 else b.box.centre - a.box.centre)
-    doubt = math.hypot(surface_doubt(a, towards), surface_doubt(b, -towards), _drift(scene.state, apart))
+    lost = (min(LOST_M, 0.08 * end.box.size.max()) for end in (a, b) if end.points)
+    doubt = math.hypot(surface_doubt(a, towards), surface_doubt(b, -towards), _drift(scene.state, apart), *lost)
     return Measure(length, doubt)
 
 

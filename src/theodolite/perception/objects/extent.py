@@ -18,6 +18,7 @@ from theodolite.scene.doubt import BOTTOM, TOP, Doubt
 
 FITTED_POINTS, STORED_POINTS = 12_000, 2400
 MOST_WITNESSES = 12
+BACK_M = 0.55  # by which a chair's back or a headboard may rise above the seat
 
 
 class Extent(NamedTuple):
@@ -42,18 +43,20 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
     unseen.open_faces(faces, patches, witnesses, pooled(views, FITTED_POINTS))
     if top:
         faces[TOP].settle(top.height, 0.004 + top.spread)
-    elif any(face.cut for face in faces[:BOTTOM]) and lacks_its_back(points, label):
-        faces[TOP].cut = True
+    if backless := lacks_its_back(points, label):
+        faces[TOP].cut |= any(face.cut for face in faces[:BOTTOM])
     stored = pooled(patches, STORED_POINTS)
     if support is not None:
         faces[BOTTOM].settle(-support, 0.008, 0.3 * max(0.0, rough.bottom - support))
         stored = np.vstack([stored, faces[BOTTOM].nearest * [1, 1, 0] + [0, 0, support]])
     elif resting.stand_on_floor(frames, faces, label, top):
-        unseen.open_sides(faces, points, top, patches, witnesses)
+        unseen.open_sides(faces, points, top, patches, witnesses, label)
     else:
         unseen.open_bottom(faces, [*(patch.view for patch in patches), *witnesses], label)
     box = box_of(faces)
     unseen.bound_faces(faces, frames.cloud_round(box), label)
+    if backless:
+        faces[TOP].unseen = max(faces[TOP].unseen, BACK_M)
 
     position = min(patch.slack_m for patch in patches) * (0.3 + 0.3 / len(patches))
     cut = tuple(number for number, face in enumerate(faces) if face.cut)

@@ -49,9 +49,9 @@ def flat_top(patches: Sequence[Patch], points: Array, label: str) -> FlatTop | N
 
 
 def lacks_its_back(points: Array, label: str) -> bool:
-    """Whether this is a thing to sit on, of which nothing above the seat was seen."""
+    """Whether this is a thing to sit on, of which little above the seat was seen."""
     board = _highest_board(points) if vocabulary.is_seat(label) else None
-    return board is not None and np.percentile(points[:, 2], 99) < board[0] + 0.1
+    return board is not None and np.percentile(points[:, 2], 99) < board[0] + 0.2
 
 
 def _highest_board(points: Array) -> tuple[float, float] | None:

@@ -38,12 +38,20 @@ def open_faces(faces: Sequence[Face], patches: Sequence[Patch], witnesses: Seque
 
 
 def open_sides(
-    faces: Sequence[Face], points: Array, top: FlatTop | None, patches: Sequence[Patch], witnesses: Sequence[DepthMap]
+    faces: Sequence[Face],
+    points: Array,
+    top: FlatTop | None,
+    patches: Sequence[Patch],
+    witnesses: Sequence[DepthMap],
+    label: str,
 ) -> None:
     """For a thing that stands on the floor."""
+    views = [*(patch.view for patch in patches), *witnesses]
+    if vocabulary.is_seat(label):  # a masker may take a blanket, a cushion or a seat for the whole
+        _push(faces, points, [], views, square=not vocabulary.is_long(label))
     if top:  # a mask often stops short on a cluttered board, so only empty space ends one
         board = points[points[:, 2] > top.height - top.thickness]
-        _push(faces, board, [], [*(patch.view for patch in patches), *witnesses])
+        _push(faces, board, [], views)
     else:
         for layer in _hidden_layers(box_of(faces), points):
             _push(faces, layer, patches, witnesses, square=True)
