@@ -45,8 +45,10 @@ class Box:
         return np.clip(self.local(points), -self.size / 2, self.size / 2) @ self.axes.T + self.centre
 
     def distance(self, points: Array) -> Array:
-        beyond = np.maximum(np.abs(self.local(points)) - self.size / 2, 0)
-        return np.sqrt((beyond * beyond) @ np.ones(3))  # several times faster than a sum along so short an axis
+        # A row for each axis is several times faster than a row for each point.
+        local = self.axes.T @ np.reshape(points, (-1, 3)).T - (self.centre @ self.axes)[:, None]
+        beyond = np.maximum(np.abs(local) - self.size[:, None] / 2, 0)
+        return np.sqrt((beyond * beyond).sum(axis=0)).reshape(np.shape(points)[:-1])
 
     def entry(self, origin: Array, rays: Array) -> Array:
         """How many of its own lengths each ray goes before it is in the solid box; infinity if it never is."""

@@ -45,15 +45,14 @@ def clusters(points: Array, cell: float) -> Array:
 def nearest_pair(a: Array, a_box: Box, b: Array, b_box: Box) -> tuple[Array, Array]:
     """The closest two points of two sets, each lying within its box.
 
-    A few alternating look-ups bound the gap, and only points that near to the other's box can beat the bound.
+    Two look-ups bound the gap, and only points that near to the other's box can beat the bound.
     """
-    on_b = b[0]
-    for _ in range(2):
-        on_a = _nearest(a, on_b)
-        on_b = _nearest(b, on_a)
+    a_to_box, b_to_box = b_box.distance(a), a_box.distance(b)
+    on_b = _nearest(b, a[np.argmin(a_to_box)])
+    on_a = _nearest(a, on_b)
     bound = np.linalg.norm(on_a - on_b)
-    a = np.vstack([on_a, a[b_box.distance(a) < bound]])
-    b = np.vstack([on_b, b[a_box.distance(b) < bound]])
+    a = np.vstack([on_a, a[a_to_box < bound]])
+    b = np.vstack([on_b, b[b_to_box < bound]])
     near_a, near_b = (a - on_a).astype(np.float32), (b - on_a).astype(np.float32)
     squares = near_a @ (-2 * near_b.T)
     squares += (near_b**2).sum(axis=1)
