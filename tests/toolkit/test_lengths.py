@@ -16,7 +16,8 @@ def test_every_sense_of_a_distance(scene):
     found = row(scene, "distance --a sofa --b tv")
     expected = {"gap_m": hypot(2.55, 0.4), "centre_m": hypot(3, 1.1), "horizontal_m": 3, "vertical_m": 1.1}
     assert {field: found[field] for field in expected} == approx(expected, abs=1e-3)
-    assert all(0.01 < found["plus_minus"][field] < 0.09 for field in expected)
+    assert all(0.01 < found["plus_minus"][field] < 0.06 for field in expected.keys() - {"gap_m"})
+    assert 0.06 < found["plus_minus"]["gap_m"] < 0.09  # it also allows for a lost corner at each end
 
 
 def test_a_label_gives_its_nearest_or_each(scene):
