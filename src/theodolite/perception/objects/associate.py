@@ -30,19 +30,22 @@ def grouped(start: Sequence[Group], kind: str) -> list[Group]:
     )
     members = [[patches.index(patch) for patch in group] for group in start]
 
+    def points_of(group: list[int]) -> Array:
+        return np.vstack([few[i] for i in group])
+
     def same_surface(a: list[int], b: list[int]) -> float:
         agree = yes[np.ix_(a, b)] + yes[np.ix_(b, a)].T
         differ = no[np.ix_(a, b)] + no[np.ix_(b, a)].T
         return float(agree.sum() / (agree.sum() + differ.sum() + 0.15))
 
     def same_place(a: list[int], b: list[int]) -> float:
-        first, second = (np.vstack([few[i] for i in group]) for group in (a, b))
+        first, second = points_of(a), points_of(b)
         if np.any(first.min(axis=0) > second.max(axis=0)) or np.any(second.min(axis=0) > first.max(axis=0)):
             return 0.0
         return max(_share_within(first, second), _share_within(second, first))
 
     def same_board(a: list[int], b: list[int]) -> float:
-        return float(vocabulary.has_board(kind) and _boards_meet(*(np.vstack([few[i] for i in g]) for g in (a, b))))
+        return float(vocabulary.has_board(kind) and _boards_meet(points_of(a), points_of(b)))
 
     for likeness in (same_surface, same_place, same_board):
         known: dict[tuple[tuple[int, ...], ...], float] = {}

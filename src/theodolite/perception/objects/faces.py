@@ -54,7 +54,8 @@ def near_face(points: Array, box: Box, face: int) -> Array:
 
 def _face(patches: Sequence[Patch], nearest: Array, direction: Array) -> Face:
     """Pose errors smear the pooled points outward, so each view that sees this end measures it for itself."""
-    reaches = np.array([np.percentile(patch.points @ direction, 99.5) for patch in patches])
+    spans = [patch.points @ direction for patch in patches]
+    reaches = np.array([np.percentile(span, 99.5) for span in spans])
     farthest = min(reaches.max(), np.percentile(nearest @ direction, 90))
     sights = [patch.view.sight(nearest) for patch in patches]
     weights = np.array([patch.weight for patch in patches]) * [
@@ -66,10 +67,9 @@ def _face(patches: Sequence[Patch], nearest: Array, direction: Array) -> Face:
     head_on = abs(unit(best.view.position - nearest.mean(axis=0)) @ direction)
     pixels, noise = 0.002 + 1.5 * best.range_m / best.view.camera.fx, depth_noise(best.range_m) * head_on
     # The last half percent is noise on a solid thing, but the tips of the leaves on a plant.
-    tail = float((best.points @ direction).max() - reaches[np.argmax(weights)])
+    tail = float(spans[np.argmax(weights)].max() - reaches[np.argmax(weights)])
     # Beyond its range a sensor blends a thin thing with what is behind it, and draws it out along the line of sight.
     beyond = np.clip(min(patch.range_m for patch in patches) / SENSOR_RANGE_M - 1, 0, 0.5)
-    along = np.ptp(np.concatenate([patch.points @ direction for patch in patches]))
-    smear = 1.5 * beyond * head_on * best.edge_share**0.5 * along
+    smear = 1.5 * beyond * head_on * best.edge_share**0.5 * np.ptp(np.concatenate(spans)) if beyond else 0.0
     blur = math.hypot(pixels, noise, scatter, tail, smear)
     return Face(direction, reach, blur, nearest)

@@ -29,8 +29,7 @@ class FlatTop(NamedTuple):
 
 def flat_top(patches: Sequence[Patch], points: Array, label: str) -> FlatTop | None:
     """The level surface that is the object's top, if it has one."""
-    board = _highest_board(points)
-    if board is None or vocabulary.is_seat(label):
+    if vocabulary.is_seat(label) or (board := _highest_board(points)) is None:
         return None
     level, area = board
     slabs = [patch.points[np.abs(patch.points[:, 2] - level) < 2 * SLAB_M, 2] for patch in patches]
