@@ -53,7 +53,7 @@ def test_boxes_found_in_a_turned_picture_are_turned_back(turns, monkeypatch):
 
 @pytest.mark.parametrize("name", ["gpu", "cuda:99"])
 def test_a_device_that_cannot_be_used_is_named(name, monkeypatch):
-    from theodolite.perception.segment.networks import device
+    from theodolite.perception.networks import device
 
     monkeypatch.setenv("THEO_DEVICE", name)
     with pytest.raises(InputError, match=name):

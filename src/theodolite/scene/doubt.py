@@ -1,4 +1,4 @@
-"""How far a box may be from the truth."""
+"""How far a box or a frame may be from the truth."""
 
 import math
 from dataclasses import dataclass, replace
@@ -31,3 +31,13 @@ class Doubt:
         """Of the surface that faces along a unit vector in the box's axes."""
         parts = (part * self.faces_m[2 * i + (part > 0)] for i, part in enumerate(direction.tolist()))
         return math.hypot(self.position_m, *parts)
+
+
+@dataclass(frozen=True)
+class Trust:
+    """How much worse a frame's geometry is than a depth sensor's with tracked poses. All 0 for those."""
+
+    roughness: float = 0.0  # one standard deviation of a pixel's depth, as a share of it
+    turn_deg: float = 0.0  # this and the next are half-widths of 90% intervals, against the rest of its group
+    shift_m: float = 0.0
+    stretch: float = 0.0  # of all its depths together, as a share of them

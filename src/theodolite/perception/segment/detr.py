@@ -25,7 +25,7 @@ class Detr:
 
 
 def _run(picture: Picture) -> list[Array]:
-    from theodolite.perception.segment.networks import pixels
+    from theodolite.perception.networks import pixels
 
     image = picture.load().rotate(90 * picture.quarter_turns, expand=True)
     factor = min(SHORT_SIDE / min(image.size), LONG_SIDE / max(image.size))
@@ -39,6 +39,6 @@ def _run(picture: Picture) -> list[Array]:
 
 @cache
 def _network() -> Any:
-    from theodolite.perception.segment.networks import load
+    from theodolite.perception.networks import load
 
     return load("DetrForObjectDetection", REPOSITORY)

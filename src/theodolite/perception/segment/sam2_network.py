@@ -7,7 +7,7 @@ import torch
 from PIL.Image import Image
 
 from theodolite.geometry import Array
-from theodolite.perception.segment import networks
+from theodolite.perception import networks
 from theodolite.perception.segment.models import Cue
 
 SIDE = 1024
