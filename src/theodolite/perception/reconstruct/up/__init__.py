@@ -1,0 +1,1 @@
+"""Which way is up, from planes, lines and the way that the camera was held."""
