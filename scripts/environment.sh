@@ -32,6 +32,11 @@ set_up() {
     fi
     echo "Installing Theodolite in $venv. The first time takes some minutes, as PyTorch is large." >&2
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --editable "$root${extra:+[$extra]}" >&2
+    if [[ $extra == dev ]]; then
+        # The tests compare our network with this one. Its own requirements would bring NumPy 1 and xformers.
+        "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --ignore-requires-python \
+            depth-anything-3==0.1.1 >&2
+    fi
     rm -f "$venv"/.theodolite-installed*
     echo "$wanted" >"$venv/.theodolite-installed"
     echo "$wanted" >"$stamp"
