@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 from theodolite import InputError
-from theodolite.perception.segment import cache, detr
+from theodolite.perception import cache
+from theodolite.perception.segment import detr
 from theodolite.perception.segment.models import Cue, Picture
 from theodolite.perception.segment.sam2 import Sam2
 

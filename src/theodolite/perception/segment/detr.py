@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.perception.segment.cache import remembered
+from theodolite.perception.cache import remembered
 from theodolite.perception.segment.models import Detection, Picture
 
 REPOSITORY = "facebook/detr-resnet-50"

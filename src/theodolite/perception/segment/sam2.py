@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.perception.segment.cache import remembered
+from theodolite.perception.cache import remembered
 from theodolite.perception.segment.models import Cue, Guess, Picture
 
 REPOSITORY = "facebook/sam2.1-hiera-tiny"
