@@ -77,11 +77,17 @@ def test_a_missing_part_of_a_frame_is_named(write, refusal, layout, name):
     ("layout", "pattern"),
     [("seven_scenes", "*.txt"), ("tum", "groundtruth.txt"), ("redwood", "*.log"), ("slambook", "pose.txt")],
 )
-def test_depth_without_poses_is_not_taken_for_photos(write, refusal, layout, pattern):
+def test_depth_without_poses_is_read(write, layout, pattern):
     folder = getattr(write, layout)()
     for path in folder.glob(pattern):
         path.unlink()
-    assert refusal(folder).code == "no_poses"
+    capture = read_capture([folder])
+    assert [shot.world_from_camera for shot in capture.shots] == [None] * 3
+    assert read_depth(capture.shots[1].depth, capture.depth_units_per_m) == pytest.approx(np.float32(2))
+    assert not capture.posed
+    known = layout in ("seven_scenes", "tum")  # bare folders do not say which camera took them
+    assert (capture.shots[0].camera is not None, noted(capture, "must be estimated")) == (known, not known)
+    assert intrinsics_of(read_capture([folder], (450, 451, 300, 200))) == (450, 451, 300, 200)
 
 
 @pytest.mark.parametrize(("layout", "name"), [("slambook", "pose.txt"), ("deep_video_mvs", "poses.txt")])
@@ -271,4 +277,4 @@ def test_inputs_without_frames_say_why(write, refusal):
     assert refusal().code == "no_frames"
     assert refusal(write.root).code == "no_frames"
     assert refusal(write.root / "absent").code == "missing_file"
-    assert refusal(write.text("walk.mov", "")).code == "unsupported_video"
+    assert refusal(write.text("walk.mov", "")).code == "bad_video"

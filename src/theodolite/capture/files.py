@@ -8,6 +8,9 @@ from pathlib import Path
 from theodolite.errors import InputError
 
 IMAGE_ENDINGS = frozenset({".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp", ".bmp", ".tif", ".tiff", ".ppm", ".pgm"})
+VIDEO_ENDINGS = frozenset(
+    {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".3gp", ".wmv", ".ogv"}
+)
 _COLOUR_FOLDERS = ("image", "images", "color", "colour", "rgb")
 _DIGITS = re.compile(r"(\d+)")
 
@@ -37,6 +40,10 @@ def subfolders(folder: Path) -> list[Path]:
 
 def is_image(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_ENDINGS and not path.name.startswith("._")
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_ENDINGS and not path.name.startswith("._") and not path.is_dir()
 
 
 def colour_folder(folder: Path) -> Path | None:
@@ -71,14 +78,6 @@ def paired_frames(folder: Path) -> tuple[list[tuple[Path, Path]], tuple[str, ...
 
 def missing(path: Path, role: str) -> InputError:
     return InputError("missing_file", f"{path}, {role}, is missing.", "Restore it, or remove the rest of that frame.")
-
-
-def no_poses(folder: Path, expected: str) -> InputError:
-    return InputError(
-        "no_poses",
-        f"{folder} has colour and depth but no camera poses. Estimating poses is not supported yet.",
-        f"Run an RGB-D SLAM system on it and save the poses as {expected}.",
-    )
 
 
 def listed(names: Sequence[str]) -> str:

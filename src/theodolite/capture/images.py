@@ -8,6 +8,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
+from theodolite.capture.exif import describe_lens
 from theodolite.errors import InputError
 from theodolite.geometry import Array
 
@@ -45,6 +46,14 @@ def orientation(path: Path) -> int:
     """The EXIF orientation that `read_colour` applies; 1 where the pixels are stored upright."""
     with _opened(path) as image:
         return _orientation(image)
+
+
+def exif_lens(path: Path) -> tuple[str, float | None]:
+    """A name for the camera and its zoom, or "", and the focal length in lengths of the longer side, or None."""
+    with _opened(path) as image:
+        size, main = image.size, Image.Image.getexif(image)
+        tags = dict(main) | main.get_ifd(ExifTags.IFD.Exif)
+    return describe_lens(tags, size)
 
 
 def depth_size(path: Path) -> tuple[int, int]:

@@ -44,6 +44,21 @@ def find_camera(
     return camera, (note, *notes)
 
 
+def find_camera_if_any(
+    frame: tuple[Path, Path],
+    given: Intrinsics | None,
+    folders: Sequence[Path],
+    implied: tuple[str, Intrinsics] | None = None,
+) -> tuple[Camera | None, tuple[str, ...]]:
+    """As `find_camera`, for frames without poses: their focal length can be estimated together with the poses."""
+    try:
+        return find_camera(frame, given, folders, implied)
+    except InputError as error:
+        if error.code != "no_intrinsics":
+            raise
+        return None, ("The files hold no intrinsics, so the focal length must be estimated; --intrinsics gives it.",)
+
+
 def depth_units_per_m(folders: Sequence[Path]) -> float:
     """Millimetres, unless a camera file says otherwise, as it does for some RealSense recordings."""
     for folder in folders:

@@ -1,44 +1,70 @@
-"""Plain photos: files in the order given, and each folder's in natural order."""
+"""Plain photos and videos: files in the order given, and each folder's in natural order."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from theodolite.capture.files import colour_folder, entries, is_image, listed, no_poses
+from theodolite.capture.files import colour_folder, entries, is_image, is_video, listed
 from theodolite.capture.grids import Grids, Intrinsics, Lens
+from theodolite.capture.images import exif_lens
 from theodolite.capture.model import Capture, Shot
 from theodolite.errors import InputError
 
-NAME = "photos"
-
-_VIDEO_ENDINGS = frozenset({".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".mpg", ".mpeg", ".3gp", ".wmv"})
 _DEPTH_NAME = re.compile(r"depths?([-_ ]?(maps?|images?))?|.*depth[-_\d]*\.(png|pgm)", re.IGNORECASE)
 
 
-def read(inputs: Sequence[Path], intrinsics: Intrinsics | None) -> Capture:
-    files = [file for path in inputs for file in (_folder_files(path) if path.is_dir() else [path])]
-    photos = [file for file in files if is_image(file)]
-    skipped = [file for file in files if not is_image(file)]
-    # A clip beside photos in a folder is a stray file; one that was asked for by name is not.
-    videos = [file for file in skipped if file.suffix.lower() in _VIDEO_ENDINGS and (file in inputs or not photos)]
-    if videos:
-        raise InputError(
-            "unsupported_video",
-            f"{videos[0]} is a video, which is not supported yet.",
-            "Give a folder of colour and depth frames with their poses.",
-        )
-    if not photos:
+def read(
+    inputs: Sequence[Path],
+    intrinsics: Intrinsics | None,
+    scratch: Path | None,
+    max_frames: int | None,
+    progress: Callable[[str], None],
+) -> Capture:
+    files, skipped = sort_out(inputs)
+    if not files:
         raise InputError(
             "no_frames",
-            f"No photos or known capture layout in {listed([str(path) for path in inputs])}.",
-            "Give photos, or a capture's folder: 7-Scenes, TUM RGB-D, Redwood, slambook2, DeepVideoMVS or nerfstudio.",
+            f"No photos, videos or known capture layout in {listed([str(path) for path in inputs])}.",
+            "Give photos, videos, or a capture's folder: 7-Scenes, TUM RGB-D, Redwood, slambook2, DeepVideoMVS or "
+            "nerfstudio.",
         )
-    shots = tuple(
-        Shot(photo, camera=Grids.of(photo, None).place(Lens.given(intrinsics))[0] if intrinsics else None)
-        for photo in photos
-    )
-    notes = (f"Skipped what is not a photo: {listed([file.name for file in skipped])}.",) if skipped else ()
-    return Capture(NAME, shots, notes=notes)
+    photos, videos = list(filter(is_image, files)), list(filter(is_video, files))
+    shots = {photo: [_shot(photo, intrinsics)] for photo in photos}
+    notes = [f"Skipped what is not a photo: {listed([file.name for file in skipped])}."] if skipped else []
+    temporary = None
+    if videos:
+        from theodolite.capture.video.clips import read_clips
+
+        if scratch is None:
+            temporary = TemporaryDirectory(prefix="theodolite-")
+            scratch = Path(temporary.name)
+        most = max_frames and max(max_frames - len(photos), (max_frames + 1) // 2)
+        clips, sampling = read_clips(videos, intrinsics, scratch, most, progress)
+        shots |= clips
+        notes += sampling
+    layout = " and ".join(name for name, found in (("photos", photos), ("video", videos)) if found)
+    ordered = tuple(shot for file in files for shot in shots[file])
+    return Capture(layout, ordered, notes=tuple(notes), posed=False, scratch=temporary)
+
+
+def sort_out(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The photos and videos to read, and the files to skip. A video that is given twice is read once."""
+    wanted: list[Path] = []
+    skipped = []
+    for path in inputs:
+        files = _folder_files(path) if path.is_dir() else [path]
+        # A clip beside photos in a folder is a stray file, such as the moving half of a Live Photo.
+        is_wanted = is_image if any(map(is_image, files)) else is_video
+        wanted += [file for file in files if is_wanted(file) and not (is_video(file) and file in wanted)]
+        skipped += [file for file in files if not is_wanted(file)]
+    return wanted, [file for file in skipped if file not in wanted]
+
+
+def _shot(photo: Path, intrinsics: Intrinsics | None) -> Shot:
+    camera = Grids.of(photo, None).place(Lens.given(intrinsics))[0] if intrinsics else None
+    lens, focal_hint = exif_lens(photo)
+    return Shot(photo, camera=camera, lens=lens, focal_hint=focal_hint)
 
 
 def _folder_files(folder: Path) -> list[Path]:
@@ -47,7 +73,11 @@ def _folder_files(folder: Path) -> list[Path]:
     inner = colour_folder(folder)
     if inner and not any(map(is_image, files)):
         files = entries(inner) + [file for file in files if file != inner]
-    depths = {file for file in files if _DEPTH_NAME.fullmatch(file.name)}
-    if depths and any(is_image(file) and file not in depths for file in files):
-        raise no_poses(folder, "trajectory.log, beside folders named color and depth")
+    depths = [file for file in files if _DEPTH_NAME.fullmatch(file.name)]
+    if depths and any((is_image(file) or is_video(file)) and file not in depths for file in files):
+        raise InputError(
+            "no_poses",
+            f"{folder} holds depth ({listed([file.name for file in depths])}) in no known layout.",
+            "Put the frames in folders named color and depth, or name the colour files to read them without depth.",
+        )
     return files

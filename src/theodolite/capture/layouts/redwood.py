@@ -13,7 +13,7 @@ from theodolite.errors import InputError
 from theodolite.geometry import Array
 
 _IMPLIED = ("the Redwood camera", (525.0, 525.0, 319.5, 239.5))
-_POSE_NAME = re.compile(r"traj|odom|pose", re.IGNORECASE)
+POSE_NAME = re.compile(r"traj|odom|pose", re.IGNORECASE)
 
 
 def matches(folder: Path) -> bool:
@@ -55,11 +55,11 @@ def _logs_in(folder: Path) -> list[Path]:
 
 def _holds_poses(path: Path) -> bool:
     """Tells a trajectory from a program's log. One named as a trajectory counts, so that its faults are reported."""
-    if _POSE_NAME.search(path.stem):
+    if POSE_NAME.search(path.stem):
         return True
     try:
         rows = read_rows(path)
-        return len(rows) >= 5 and bool(rows[0].numbers(3, "frame numbers") and matrix_from_rows(rows[1:5]))
+        return len(rows) >= 2 and bool(rows[0].numbers(3, "frame numbers"))
     except InputError:
         return False
 

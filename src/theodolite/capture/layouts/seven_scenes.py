@@ -3,13 +3,14 @@
 import re
 from pathlib import Path
 
-from theodolite.capture.files import listed, missing, names_in, no_poses, subfolders
+from theodolite.capture.files import listed, missing, names_in, subfolders
 from theodolite.capture.grids import Intrinsics
-from theodolite.capture.intrinsics import depth_units_per_m, find_camera
+from theodolite.capture.intrinsics import depth_units_per_m, find_camera, find_camera_if_any
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import from_matrices, matrix_from_rows
 from theodolite.capture.text import read_rows
 from theodolite.errors import InputError
+from theodolite.geometry import Array
 
 _FILE = re.compile(r"frame-(\d+)\.(?:(color)\.(?:png|jpe?g)|(depth)\.(?:png|pgm)|(pose)\.txt)", re.IGNORECASE)
 _SEQUENCE = re.compile(r"seq-\d+|data", re.IGNORECASE)  # 12-Scenes calls its one sequence data
@@ -23,22 +24,29 @@ def matches(folder: Path) -> bool:
 
 def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     sequence, *others = _sequences(folder)
-    frames = _frames(sequence)
-    matrices, places = [], []
-    for _, _, pose in frames:
-        rows = read_rows(pose)
-        if not rows:
-            raise InputError("bad_pose", f"{pose} holds no numbers.", "Restore it, or remove that frame.")
-        matrices.append(matrix_from_rows(rows))
-        places.append(rows[0].place)
+    frames, pose_files = _frames(sequence)
+    poses = _poses(pose_files) if pose_files else [None] * len(frames)
     above = [whole.parent for whole in (sequence.absolute(), sequence.resolve()) if _SEQUENCE.fullmatch(whole.name)]
-    camera, notes = find_camera(frames[0][:2], intrinsics, [sequence, *above], _IMPLIED)
+    find = find_camera if pose_files else find_camera_if_any
+    camera, notes = find(frames[0], intrinsics, [sequence, *above], _IMPLIED)
     if others:  # they may not share a world, and where they do they are aligned only roughly
         names = listed([other.name for other in others])
         notes += (f"Read {sequence.name} and left out {names}; give a sequence's own folder to read that one.",)
-    poses = from_matrices(matrices, places)
-    shots = tuple(Shot(colour, depth, camera, pose) for (colour, depth, _), pose in zip(frames, poses, strict=True))
-    return Capture("7-Scenes/3DMatch", shots, depth_units_per_m([sequence, *above]), notes=notes)
+    shots = tuple(Shot(colour, depth, camera, pose) for (colour, depth), pose in zip(frames, poses, strict=True))
+    return Capture(
+        "7-Scenes/3DMatch", shots, depth_units_per_m([sequence, *above]), notes=notes, posed=bool(pose_files)
+    )
+
+
+def _poses(files: list[Path]) -> list[Array | None]:
+    matrices, places = [], []
+    for file in files:
+        rows = read_rows(file)
+        if not rows:
+            raise InputError("bad_pose", f"{file} holds no numbers.", "Restore it, or remove that frame.")
+        matrices.append(matrix_from_rows(rows))
+        places.append(rows[0].place)
+    return from_matrices(matrices, places)
 
 
 def _sequences(folder: Path) -> list[Path]:
@@ -52,18 +60,18 @@ def _holds_frames(folder: Path) -> bool:
     return any(match and not match[2] for match in map(_FILE.fullmatch, names_in(folder)))
 
 
-def _frames(sequence: Path) -> list[tuple[Path, Path, Path]]:
+def _frames(sequence: Path) -> tuple[list[tuple[Path, Path]], list[Path]]:
+    """(colour, depth) of each frame, and its pose file unless no frame has one."""
     found: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS}
     for name in sorted(names_in(sequence)):
         if match := _FILE.fullmatch(name):
             found[(match[2] or match[3] or match[4]).lower()][match[1]] = name
-    if found["color"] and not found["pose"]:
-        raise no_poses(sequence, "a 4x4 camera-to-world matrix in frame-N.pose.txt beside each frame")
     numbers = sorted({number for names in found.values() for number in names}, key=int)
     for kind, names in found.items():
         for number in numbers:
-            if number not in names:
+            if number not in names and (names or kind != "pose"):
                 ending = Path(next(iter(names.values()), "any.png")).suffix
                 raise missing(sequence / f"frame-{number}.{kind}{ending}", f"the {_KINDS[kind]} of frame {int(number)}")
     colours, depths, poses = found.values()
-    return [(sequence / colours[n], sequence / depths[n], sequence / poses[n]) for n in numbers]
+    frames = [(sequence / colours[n], sequence / depths[n]) for n in numbers]
+    return frames, [sequence / poses[n] for n in numbers if poses]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from theodolite.capture.files import entries, is_image, listed, no_poses
+from theodolite.capture.files import entries, is_image, listed, names_in
 from theodolite.capture.grids import Intrinsics
-from theodolite.capture.intrinsics import find_camera
+from theodolite.capture.intrinsics import find_camera, find_camera_if_any
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.text import Row, number, read_rows, read_table, read_text
 from theodolite.capture.trajectory import Trajectory, nearest, read_trajectory
@@ -19,6 +19,7 @@ from theodolite.geometry.poses import unit
 _LISTS = ("rgb.txt", "depth.txt", "groundtruth.txt")
 _MAX_SKEW_S = 0.020
 _SENSOR = re.compile(r"(?<![a-z])(?:freiburg|fr)[_ -]?([123])(?!\d)", re.IGNORECASE)
+_TIMED_NAME = re.compile(r"\d+\.\d+\.png")
 _SENSORS = {
     "1": (517.3, 516.5, 318.6, 255.3),
     "2": (520.9, 521.0, 325.1, 249.7),
@@ -29,14 +30,18 @@ _UP_FROM_READING = np.array([-1.0, -1.0, 1.0])  # the Kinect's accelerometer, to
 
 def matches(folder: Path) -> bool:
     present = sum((folder / name).is_file() for name in _LISTS)
-    return present >= 2 or all((folder / name).exists() for name in ("groundtruth.txt", "rgb", "depth"))
+    if present >= 2:
+        return True
+    if not all((folder / name).is_dir() for name in ("rgb", "depth")):
+        return False
+    # Such folders alone would be read as millimetres, and every length would come out five times too long.
+    timed = any(map(_TIMED_NAME.fullmatch, names_in(folder / "depth")))
+    return (folder / "groundtruth.txt").exists() or (timed and bool(present or _implied(folder)))
 
 
 def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     colour_times, colours, colour_notes = _stream(folder, "rgb")
     depth_times, depths, depth_notes = _stream(folder, "depth")
-    if not (folder / "groundtruth.txt").is_file():
-        raise no_poses(folder, "lines of timestamp tx ty tz qx qy qz qw in groundtruth.txt")
     pairs = _pair(colour_times, depth_times)
     if not pairs:
         message = f"No colour image in {folder} is within 20 ms of a depth image."
@@ -44,6 +49,21 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     frames = [(colours[c], depths[d]) for c, d in pairs]
     times = depth_times[[d for _, d in pairs]]
 
+    posed = (folder / "groundtruth.txt").is_file()
+    poses, up = _poses(folder, times) if posed else ([None] * len(frames), None)
+    camera, notes = (find_camera if posed else find_camera_if_any)(frames[0], intrinsics, [folder], _implied(folder))
+    notes += colour_notes + depth_notes
+    if unpaired := len(colours) + len(depths) - 2 * len(pairs):
+        notes += (f"Skipped {unpaired} of the images for having no partner within 20 ms.",)
+    shots = tuple(
+        Shot(colour, depth, camera, pose, float(time - times[0]))
+        for (colour, depth), pose, time in zip(frames, poses, times, strict=True)
+    )
+    return Capture("TUM RGB-D", shots, 5000.0, up_hint=up, notes=notes, posed=posed)
+
+
+def _poses(folder: Path, times: Array) -> tuple[list[Array | None], Array | None]:
+    """The pose at each time, and a hint of up."""
     trajectory = read_trajectory(folder / "groundtruth.txt")
     poses = trajectory.at(times)
     if all(pose is None for pose in poses):
@@ -53,15 +73,7 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
             f"close to any frame ({times[0]:.3f} to {times[-1]:.3f}).",
             "Give its timestamps in seconds on the frames' clock, with all their decimals.",
         )
-    camera, notes = find_camera(frames[0], intrinsics, [folder], _implied(folder))
-    notes += colour_notes + depth_notes
-    if unpaired := len(colours) + len(depths) - 2 * len(pairs):
-        notes += (f"Skipped {unpaired} of the images for having no partner within 20 ms.",)
-    shots = tuple(
-        Shot(colour, depth, camera, pose, float(time - times[0]))
-        for (colour, depth), pose, time in zip(frames, poses, times, strict=True)
-    )
-    return Capture("TUM RGB-D", shots, 5000.0, up_hint=_up(folder / "accelerometer.txt", trajectory), notes=notes)
+    return poses, _up(folder / "accelerometer.txt", trajectory)
 
 
 def _stream(folder: Path, name: str) -> tuple[Array, list[Path], tuple[str, ...]]:

@@ -1,0 +1,1 @@
+"""Videos to frames: one pass of decoding, and a choice among the frames that it set aside."""
