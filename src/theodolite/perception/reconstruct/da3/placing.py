@@ -1,0 +1,56 @@
+"""One pass of the geometry network over some frames, as placements."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from theodolite.geometry import Array
+from theodolite.geometry.camera import Camera
+from theodolite.geometry.poses import invert
+from theodolite.perception.reconstruct.da3 import passes, surfaces
+from theodolite.perception.reconstruct.da3.encoding import encode_cameras, fitted
+from theodolite.perception.reconstruct.da3.presets import Preset
+from theodolite.perception.reconstruct.estimate import Group, Placement, Source
+from theodolite.scene.doubt import Trust
+
+# Assumed, not measured, for a frame of ordinary confidence. The shift is a share of the frame's median depth.
+USUAL = Trust(roughness=0.01, turn_deg=2.0, shift_m=0.03, stretch=0.04)
+MOST_DISTRUST = 4.0
+FOCAL_RANGE = (0.15, 30.0)  # in lengths of the longer side; outside it the network has given up
+
+
+def place(sources: Mapping[int, Source], preset: Preset) -> tuple[Group, dict[int, Array]]:
+    """The placements, in a world and unit of their own, and each frame's confidence."""
+    pictures = [fitted(source.colour, preset.side) for source in sources.values()]
+    cameras = [source.camera for source in sources.values() if source.camera]
+    poses = [source.world_from_camera for source in sources.values() if source.world_from_camera is not None]
+    codes = encode_cameras(cameras, poses) if len(cameras) == len(poses) == len(sources) else None
+    views = dict(zip(sources, passes.views(preset.geometry, pictures, codes), strict=True))
+    sureness = {frame: float(np.median(view.confidence[::4, ::4])) for frame, view in views.items()}
+    usual = float(np.median(list(sureness.values())))
+    group = {}
+    for frame, view in views.items():
+        alike = [views[other].focal for other in views if other == frame or _same_lens(sources[frame], sources[other])]
+        (height, width), (fx, fy) = view.depth.shape, np.median(alike, axis=0).tolist()
+        if not all(FOCAL_RANGE[0] < focal / max(height, width) < FOCAL_RANGE[1] for focal in view.focal):
+            continue
+        camera = Camera(width, height, fx, fy, (width - 1) / 2, (height - 1) / 2)
+        if known := sources[frame].camera:
+            camera = known.resized(width, height)
+        depth = surfaces.trusted(view.depth, view.confidence, camera.fx)
+        # The network is trained to make its confidence the inverse of its error.
+        trust = _trust(min(max(usual / sureness[frame], 1), MOST_DISTRUST), surfaces.typical(depth))
+        # Its depths and poses suit the focal length that it saw, which may not be the one that is used.
+        trust = replace(trust, stretch=math.hypot(trust.stretch, math.log(view.focal[0] / camera.fx)))
+        group[frame] = Placement(camera, invert(view.camera_from_world), depth, trust)
+    return group, {frame: np.log(views[frame].confidence).astype(np.float16) for frame in group}
+
+
+def _same_lens(a: Source, b: Source) -> bool:
+    return bool(a.lens) and a.lens == b.lens and a.colour.shape == b.colour.shape
+
+
+def _trust(factor: float, reach: float) -> Trust:
+    return Trust(*(factor * part for part in (USUAL.roughness, USUAL.turn_deg, USUAL.shift_m * reach, USUAL.stretch)))
