@@ -1,96 +1,110 @@
-"""Up from all the cues together. Each axis gets a score, in nats."""
+"""Up from all the cues together.
+
+Built places have three square axes, which lines and surfaces reveal. No one cue says which of them is up: the largest
+plane may be a wall, and the picture may be on its side. So each cue gives evidence in nats, for many possible ups, and
+the answer and its interval are read from the distribution that results.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logsumexp
 
 from theodolite.geometry import Array
-from theodolite.geometry.poses import angle_between_deg, unit
-from theodolite.perception.reconstruct.floor import find_floor, levels, refine_up
+from theodolite.perception.reconstruct.floor import refine_up
 from theodolite.perception.reconstruct.surfels import Surfels
-from theodolite.perception.reconstruct.up.view import View
+from theodolite.perception.reconstruct.up import learned, square
+from theodolite.perception.reconstruct.up.belief import NEAR, Belief, sphere
+from theodolite.perception.reconstruct.up.clues import Clues, joined, of_surfaces
+from theodolite.perception.reconstruct.up.dissent import Voice, alone
+from theodolite.perception.reconstruct.up.holding import holding, storage_notes
+from theodolite.perception.reconstruct.up.layout import layout
+from theodolite.perception.reconstruct.up.lines import line_clues
+from theodolite.perception.reconstruct.up.looks import topness
+from theodolite.perception.reconstruct.up.view import View, independent, varied
 
 __all__ = ["Up", "View", "find_up"]
 
-# How often a capture is stored upright, on either side, or upside down.
-STORED_TURNS = {0.0: 0.85, 90.0: 0.06, -90.0: 0.06, 180.0: 0.03}
-CLEAR_LEAD = 1.0
+SQUARE = 0.9  # how often a place shows square axes at all
+FEWEST_SURFELS = 50
+WIDEST_DEG = 45.0
+HINT_DEG = 12.0  # an accelerometer also feels the hand's movement
+FOCAL_ERROR = 0.13  # 90% half-width, where the focal length was estimated
 
 
 class Up(NamedTuple):
     direction: Array
     tilt_deg: float  # half-width of the 90% interval; 90 if up is unknown
-    notes: list[str]
+    notes: list[str]  # where cues disagree
 
 
 def find_up(views: Sequence[View], surface: Surfels | None, *, hint: Array | None, exact: bool, metric: bool) -> Up:
-    poses = np.array([view.world_from_camera for view in views])
-    held = unit(-poses[:, :3, 1].mean(axis=0)) if hint is None else hint
-    if surface is None or len(surface.points) < 50:
-        return Up(held, 35.0, [])
-    few = Surfels(*(part[:: max(1, len(part) // 4000)] for part in surface))
-    axes = _candidates(few.normals, [held])
-    scores = np.array([_score(surface, few, poses, up, hint) for up in axes])
-    best = axes[int(np.argmax(scores))]
-    rivals = [score for up, score in zip(axes, scores, strict=True) if angle_between_deg(up, best) > 30]
-    up, tilt_deg = refine_up(surface, best)
-    if scores.max() - max(rivals, default=-np.inf) < CLEAR_LEAD:
-        return Up(up, 90.0, [])
-    return Up(up, tilt_deg if exact else float(np.hypot(tilt_deg, 3.0)), [])
+    """`hint` is an accelerometer's up; `exact` says that a sensor gave the depth, and `metric` that it is in metres."""
+    rng, few = np.random.default_rng(0), varied(views, 4 if exact else 8)
+    if surface is not None and len(surface.points) < FEWEST_SURFELS:
+        surface = None
+    lines, planes = line_clues(few, exact), _plane_clues(surface, independent(views), exact, rng)
+    starts = square.guesses(lines, planes, rng)
+    ups, evidence = _by_geometry(joined(lines, planes), starts, views, surface, metric, rng)
+    if hint is not None:
+        evidence += np.maximum(-8.0, (ups @ hint - 1) / np.radians(HINT_DEG) ** 2)
+    looks = np.sqrt(independent(few)) * np.mean([topness(view.colour) for view in few], axis=0)
+    by_turn = evidence + holding(views, ups) + looks[:, None]
+    belief = Belief.of(ups, logsumexp(by_turn, axis=0))
+    up = belief.centre()
+    tilt_deg = belief.radius_deg(up)
+    notes = storage_notes(logsumexp(by_turn, axis=1), belief.elsewhere(up), tilt_deg <= WIDEST_DEG, len(views))
+    if tilt_deg > WIDEST_DEG:
+        return Up(up, 90.0, notes)
+
+    slack_deg = 0.7 if exact else _lens_error_deg(views, up)
+    answer = Voice(up, float(np.hypot(tilt_deg, slack_deg)))
+    if exact and surface is not None:
+        answer = min(answer, Voice(*refine_up(surface, up)), key=lambda voice: voice.within_deg)
+    disputes = []
+    if answer.within_deg > 1.5 and learned.installed():
+        opinions, failure = learned.ask(views, up)
+        notes += failure
+        if opinions:
+            theirs = Voice(opinions.centre(), 2 * float(np.degrees(opinions.spreads.min())))
+            disputes.append((theirs.against(answer), "GeoCalib puts up {:.0f}° from where the other cues do"))
+            belief = belief.sharpened(opinions.log_ratio(belief.ups), belief.ups @ up > NEAR)
+            answer = Voice(up := belief.centre(), float(np.hypot(belief.radius_deg(up), slack_deg)))
+    if surface is not None and (by_lines := alone(lines, starts, up)) and (by_planes := alone(planes, starts, up)):
+        disputes.append((by_lines.against(by_planes), "The straight edges put up {:.0f}° from where the surfaces do"))
+    notes += [f"{words.format(gap)}; the interval on up covers both." for gap, words in disputes if gap]
+    if hint is not None and (gap := answer.against(Voice(hint, HINT_DEG))):
+        notes.append(f"The accelerometer puts up {gap:.0f}° from where the frames do; the frames were trusted.")
+    return Up(answer.up, max([answer.within_deg, *(gap for gap, _ in disputes)]), notes)
 
 
-def _candidates(normals: Array, fallback: list[Array]) -> list[Array]:
-    """Both senses of the commonest normals, and of the lines where pairs of them meet (for a floor never seen)."""
-    modes: list[Array] = []
-    left = normals
-    while len(modes) < 5 and len(left) > 20:
-        seeds = left[:: max(1, len(left) // 200)]
-        mode = seeds[np.argmax((np.abs(seeds @ left.T) > 0.985).sum(axis=1))]
-        for _ in range(4):
-            along = left @ mode
-            mode = unit((np.sign(along) * (np.abs(along) > 0.975)) @ left)
-        if (np.abs(left @ mode) > 0.975).sum() < 0.02 * len(normals):
-            break
-        modes.append(mode)
-        left = left[np.abs(left @ mode) < 0.9]
-    meets = [unit(np.cross(a, b)) for i, a in enumerate(modes[:3]) for b in modes[:i]]
-    if len(modes) == 1:  # one bare wall: up lies in it
-        meets = [unit(fallback[0] - modes[0] * (modes[0] @ fallback[0]))]
-    axes: list[Array] = []
-    for axis in modes + meets:
-        if axis.any() and all(abs(axis @ other) < 0.95 for other in axes):
-            axes += [axis, -axis]
-    return axes or fallback
+def _plane_clues(surface: Surfels | None, views_worth: float, exact: bool, rng: np.random.Generator) -> Clues:
+    normals = np.zeros((0, 3)) if surface is None else rng.permutation(surface.normals)[:300]
+    spread_deg, worth = (4, 8) if exact else (7, 5)
+    return of_surfaces(normals, np.radians(spread_deg), worth * np.sqrt(views_worth))
 
 
-def _score(surface: Surfels, few: Surfels, poses: Array, up: Array, up_hint: Array | None) -> float:
-    along = np.abs(few.normals @ up)
-    square = float(((along > 0.975) | (along < 0.17)).sum() / max(len(along), 1))
-    camera_heights = poses[:, :3, 3] @ up
-    score = 12 * square + _holding(poses, up) - min(3.0, 0.5 * (camera_heights.std() / 0.25) ** 2)
-    if len(along):
-        low, high = np.percentile(few.points @ up, [1, 99])
-        score -= min(3.0, 2 * max(0.0, high - low - 3.0))  # rooms are wider than they are high
-    if floor := find_floor(surface, up, poses[:, :3, 3]):
-        score += 1.5 if 0.9 < np.median(camera_heights) - floor.height < 1.9 else 0.5
-    score += 0.5 * bool(levels(surface, up))
-    if up_hint is not None:
-        score -= min(8.0, 0.5 * (angle_between_deg(up, up_hint) / 12) ** 2)
-    return score
+def _by_geometry(
+    clues: Clues, starts: Array, views: Sequence[View], surface: Surfels | None, metric: bool, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Possible ups and their log weights: the axes of likely frames, and any direction in case nothing is square."""
+    found = square.peaks(clues, starts)
+    frames, weights = square.draw(clues, found, rng)
+    weights = np.repeat(weights[..., None], 6, axis=2) + np.log(SQUARE / 6)
+    if surface is not None:
+        positions = np.array([view.world_from_camera[:3, 3] for view in views])
+        weights += layout(surface, positions, found.frames, metric)[:, None]
+    anywhere = sphere(4000)
+    ups = np.vstack([np.concatenate([frames, -frames], axis=2).reshape(-1, 3), anywhere])
+    weights = np.append(weights, np.full(len(anywhere), np.log((1 - SQUARE) / len(anywhere))))
+    likely = weights > weights.max() - 25
+    return ups[likely], weights[likely]
 
 
-def _holding(poses: Array, up: Array) -> float:
-    """How likely the cameras' tilt and roll are: people look ahead or down, and roll little."""
-    x, y, z = (up @ poses[:, :3, :3]).T
-    pitch, roll = np.degrees(np.arcsin(np.clip(z, -1, 1))), np.degrees(np.arctan2(x, -y))
-    tilt = -0.5 * ((pitch + 20) / np.where(pitch > -20, 18, 28)) ** 2
-    spread = 10 / np.maximum(np.cos(np.radians(pitch)), 0.1)
-    likelihoods = []
-    for turn, prior in STORED_TURNS.items():
-        off = (roll - turn + 180) % 360 - 180
-        steady = 360 / (spread * 2.5) * np.exp(-0.5 * (off / spread) ** 2)
-        loose = 360 / (45 * 2.5) * np.exp(-0.5 * (off / 45) ** 2)
-        # The frames of one capture are not independent: they count for about two.
-        likelihoods.append(np.log(prior) + 2 * np.mean(tilt + np.log(0.75 * steady + 0.22 * loose + 0.03)))
-    return float(np.logaddexp.reduce(likelihoods))
+def _lens_error_deg(views: Sequence[View], up: Array) -> float:
+    """A wrong focal length tips up towards a camera that dips; cameras that face each other cancel."""
+    forwards = np.array([view.rotation[:, 2] for view in views])
+    sines = (forwards @ up)[:, None]
+    tip = np.linalg.norm((sines * (forwards - sines * up)).mean(axis=0))
+    return float(np.hypot(1.5, np.degrees(FOCAL_ERROR * tip)))
