@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from theodolite import Scene
+from theodolite import Reading, Scene
 from theodolite.errors import EvidenceError
 from theodolite.geometry.poses import angle_between_deg
 
@@ -28,6 +28,7 @@ class Comparison:
     error: float  # infinite if the toolkit refused
     plus_minus: float
     tolerance: float
+    true: float = 0.0
 
 
 @dataclass
@@ -42,6 +43,11 @@ def compare(capture: Path, folder: Path, results: Results, plain_names: bool = F
     built = scene.recon(str(capture))
     up_error = angle_between_deg(np.array(built.about["up_in_capture"]), np.array(truth["up_world"]))
     results.ups.append(Comparison(capture.name, up_error, built.about["up_plus_minus_deg"], truth["up_tolerance_deg"]))
+    measure(scene, point_at(scene, built, truth, plain_names, sloppy), results)
+
+
+def point_at(scene: Scene, built: Reading, truth: dict, plain_names: bool = False, sloppy: float = 0.0) -> dict:
+    """Segments each labelled object from its box, and gives the labels by the names used."""
     frames = {row["file"]: number for number, row in enumerate(built.rows)}
     objects, rng = {}, np.random.default_rng(0)
     for number, thing in enumerate(truth["objects"]):
@@ -55,13 +61,20 @@ def compare(capture: Path, folder: Path, results: Results, plain_names: bool = F
             scene.segment(name=name, box=f"f{frame}:{','.join(map(str, box))}")
         except EvidenceError as error:
             print(f"{thing['name']}: {error}")
+    return objects
+
+
+def measure(scene: Scene, objects: dict, results: Results) -> None:
     known = {row["of"] for row in scene.run("list-instance").rows}
 
     def against(what: str, call: list[str], name: str, true: float, tolerance: float) -> Comparison:
         if not set(call[2::2]) <= known:
-            return Comparison(what, np.inf, 0.0, tolerance)
-        row = scene.run(call).rows[0]
-        return Comparison(what, row[name] - true, row["plus_minus"][name], tolerance)
+            return Comparison(what, np.inf, 0.0, tolerance, true)
+        try:
+            row = scene.run(call).rows[0]
+        except EvidenceError:
+            return Comparison(what, np.inf, 0.0, tolerance, true)
+        return Comparison(what, row[name] - true, row["plus_minus"][name], tolerance, true)
 
     for name, thing in objects.items():
         if thing["top_height_m"] is not None:

@@ -17,13 +17,8 @@ def depth_noise(depth: Range) -> Range:
     return 0.003 + 0.002 * depth * depth
 
 
-def same_surface(depth: Range) -> Range:
-    """How far two views' depths of one surface may differ, given sensor noise and imperfect poses."""
-    return 0.02 + 0.01 * depth + 2 * depth_noise(depth)
-
-
 class Sight(NamedTuple):
-    """How one view sees each of some points. A point where the sensor gave no depth is only `inside`."""
+    """How one view sees each of some points. A point where it has no depth is only `inside`."""
 
     rows: Array
     columns: Array
@@ -39,6 +34,14 @@ class DepthMap:
     depth: Array  # metres; 0 where unknown
     camera: Camera  # on the depth's grid
     world_from_camera: Array
+    roughness: float = 0.0  # one standard deviation as a share of the depth, where that is not a sensor's
+
+    def noise(self, depth: Range) -> Range:
+        return 0.003 + self.roughness * depth if self.roughness else depth_noise(depth)
+
+    def same_surface(self, depth: Range) -> Range:
+        """How far two views' depths of one surface may differ, given noise and imperfect poses."""
+        return 0.02 + 0.01 * depth + 2 * self.noise(depth)
 
     @property
     def position(self) -> Array:
@@ -64,7 +67,7 @@ class DepthMap:
         measured = self.depth[rows, columns]
         known = inside & (measured > 0)
         behind = points[..., 2] - measured
-        tolerance = same_surface(measured)
+        tolerance = self.same_surface(measured)
         visible = known & (np.abs(behind) <= tolerance)
         hidden, through = known & (behind > tolerance), known & (behind < -tolerance)
         return Sight(rows, columns, points[..., 2], inside, visible, hidden, through)

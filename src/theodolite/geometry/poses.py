@@ -73,3 +73,8 @@ def levelled(axes: Array) -> Array:
     if np.hypot(forward[0], forward[1]) < 0.2:
         forward = axes[:, 1] * np.sign(forward[2])
     return looking(np.zeros(3), forward * [1, 1, 0])[:3, :3]
+
+
+def rotation_deg(rotation: Array) -> float:
+    """How far a rotation turns, about whatever axis."""
+    return float(np.degrees(np.arccos(np.clip((np.trace(rotation) - 1) / 2, -1, 1))))

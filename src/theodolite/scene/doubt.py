@@ -41,3 +41,13 @@ class Trust:
     turn_deg: float = 0.0  # this and the next are half-widths of 90% intervals, against the rest of its group
     shift_m: float = 0.0
     stretch: float = 0.0  # of all its depths together, as a share of them
+
+    def scaled(self, factor: float) -> "Trust":
+        return replace(self, shift_m=self.shift_m * factor)
+
+    def misplacement_m(self, range_m: float) -> float:
+        """Of something that the frame saw at this range, along any one line."""
+        return math.hypot(self.shift_m, range_m * math.radians(self.turn_deg), range_m * self.stretch) / math.sqrt(3)
+
+
+STATED = Trust(turn_deg=15.0, shift_m=0.2)  # a pose that is only what someone said of it

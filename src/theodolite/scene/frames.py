@@ -14,6 +14,8 @@ from theodolite.scene.store import Draft
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+DEPTH_HINT = "Judge by eye, or give theo recon more views, taken from several places and overlapping by half."
+
 
 def frame_at(scene: Draft, number: int) -> Frame:
     count = len(scene.state.frames)
@@ -27,9 +29,9 @@ def placed_frames(scene: Draft) -> list[int]:
     return [number for number, frame in enumerate(scene.state.frames) if frame.group is not None]
 
 
-def depth_frames(scene: Draft) -> list[int]:
-    """The frames from which things can be measured."""
-    return [number for number, frame in enumerate(scene.state.frames) if frame.depth is not None]
+def depth_frames(scene: Draft, group: int | None = None) -> list[int]:
+    """The frames from which things can be measured, in one group or in all."""
+    return [n for n, frame in enumerate(scene.state.frames) if frame.depth and group in (None, frame.group)]
 
 
 def colour(scene: Draft, number: int) -> "Image":
@@ -57,11 +59,11 @@ def depth_map(scene: Draft, number: int) -> DepthMap:
         placed = depth_frames(scene)
         raise EvidenceError(
             "unplaced_frame",
-            f"Frame f{number} ({frame.file}) has no depth and pose, so nothing can be measured from it.",
-            f"Use a frame that has them, such as f{placed[0]}." if placed else "theo recon RGBD_CAPTURE",
+            f"Frame f{number} ({frame.file}) has no depth, so nothing can be measured from it.",
+            f"Use a frame that has them, such as f{placed[0]}." if placed else DEPTH_HINT,
         )
-    depth = scene.blobs.array(frame.depth) * np.float32(scene.state.scale.depth_unit_m)
-    return DepthMap(depth, frame.camera.resized(depth.shape[1], depth.shape[0]), frame.world_from_camera)
+    depth = scene.blobs.array(frame.depth) * np.float32(scene.state.focused(frame.group or 0).scale.depth_unit_m)
+    return DepthMap(depth, frame.camera.resized(*depth.shape[::-1]), frame.world_from_camera, frame.trust.roughness)
 
 
 def mask_of(scene: Draft, view: View) -> Array:

@@ -15,7 +15,7 @@ from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.scene.state import SceneState
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks some fields, whose defaults say what it meant
 _BOX_SHAPES = {"centre": (3,), "size": (3,), "axes": (3, 3)}
 
 

@@ -1,4 +1,4 @@
-"""Moves or rescales everything that a scene holds at once, so that no part is left in the old world."""
+"""Moves or rescales everything in the group in focus at once, so that no part is left in the old world."""
 
 from dataclasses import replace
 
@@ -10,10 +10,15 @@ from theodolite.scene.state import Frame, Instance
 from theodolite.scene.store import Draft
 
 
-def move_world(scene: Draft, new_from_old: Array, factor: float = 1.0) -> None:
-    """Applies a rigid motion, then scales about the origin. A motion leaves the plan to be made again."""
+def move_world(scene: Draft, new_from_old: Array, factor: float = 1.0, *, only: int | None = None) -> None:
+    """Applies a rigid motion, then scales about the origin. A motion leaves the plan to be made again.
+
+    Groups that are only stated share one world, and all move unless `only` names one.
+    """
     state, both = scene.state, np.diag([factor, factor, factor, 1.0]) @ new_from_old
     cloud, ground, north = state.cloud, state.ground, state.north
+    groups = {0, *(frame.group for frame in state.frames)}
+    groups = set(filter(state.in_focus, groups)) if only is None else {only}
     if cloud:
         records = scene.blobs.array(cloud).copy()
         records["xyz"] = transform(both, records["xyz"])
@@ -22,14 +27,18 @@ def move_world(scene: Draft, new_from_old: Array, factor: float = 1.0) -> None:
         x, y, _ = transform(both, np.array([*ground.pivot, 0]))
         from_capture = both @ ground.world_from_capture
         ground = replace(ground, world_from_capture=from_capture, floor_m=ground.floor_m * factor, pivot=(x, y))
-    if north:
+    if north and north.group in groups:
         x, y = unit(new_from_old[:2, :2] @ north.direction)
         north = replace(north, direction=(x, y))
+
+    def moved(instance: Instance) -> Instance:
+        return moved_instance(scene, instance, new_from_old, factor) if instance.group in groups else instance
+
     scene.state = replace(
         state,
-        frames=tuple(moved_frame(frame, new_from_old, factor) for frame in state.frames),
-        instances=tuple(moved_instance(scene, instance, new_from_old, factor) for instance in state.instances),
-        dropped=tuple(moved_instance(scene, instance, new_from_old, factor) for instance in state.dropped),
+        frames=tuple(moved_frame(f, new_from_old, factor) if f.group in groups else f for f in state.frames),
+        instances=tuple(map(moved, state.instances)),
+        dropped=tuple(map(moved, state.dropped)),
         cloud=cloud,
         ground=ground,
         north=north,
@@ -42,7 +51,7 @@ def moved_frame(frame: Frame, new_from_old: Array, factor: float = 1.0) -> Frame
     if frame.world_from_camera is None:
         return frame
     pose = new_from_old @ frame.world_from_camera
-    return replace(frame, world_from_camera=rigid(pose[:3, :3], pose[:3, 3] * factor))
+    return replace(frame, world_from_camera=rigid(pose[:3, :3], pose[:3, 3] * factor), trust=frame.trust.scaled(factor))
 
 
 def moved_instance(scene: Draft, instance: Instance, new_from_old: Array, factor: float = 1.0) -> Instance:

@@ -9,7 +9,7 @@ from typing import Literal
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.camera import Camera
-from theodolite.scene.doubt import Doubt
+from theodolite.scene.doubt import Doubt, Trust
 from theodolite.scene.plan import Plan
 
 THUMBNAIL_SIDE = 320  # the least, along the longer side, unless the frame is smaller
@@ -28,6 +28,8 @@ class Frame:
     group: int | None = None  # frames that are tied together share one; None if unplaced
     stated: bool = False  # the pose is what a user said of it, not a measurement
     thumbnail: str | None = None  # blob: a small JPEG, far quicker to decode
+    trust: Trust = field(default_factory=Trust)
+    first_group: int | None = None  # the group that it was measured in, if a statement has joined that to another
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class Scale:
     input_error: float = 0.0
     factor: float = 1.0
     statements: tuple[Statement, ...] = ()
+    input_factor: float = 1.0  # the factor before any statement; not 1 for a place far larger or smaller than a room
 
     @property
     def depth_unit_m(self) -> float:
@@ -104,7 +107,20 @@ class North:
 
 
 @dataclass(frozen=True, eq=False)
+class World:
+    """What each group of frames has of its own."""
+
+    group: int
+    cloud: str | None = None
+    ground: Ground | None = None
+    scale: Scale = Scale()
+    plan: Plan | None = None  # only group 0, the largest, has one
+
+
+@dataclass(frozen=True, eq=False)
 class SceneState:
+    """`cloud`, `ground`, `scale` and `plan` are those of the group in `focus`, which is 0 in a stored scene."""
+
     frames: tuple[Frame, ...] = ()
     key_frames: tuple[int, ...] = ()  # few frames that cover the place, the most telling first
     cloud: str | None = None  # blob: records of `xyz` float32 and `rgb` uint8
@@ -117,6 +133,23 @@ class SceneState:
     dropped: tuple[Instance, ...] = ()  # kept so that a later search does not bring them back
     searched: dict[str, tuple[int, ...]] = field(default_factory=dict)  # detector class -> frames looked at
     last_number: dict[str, int] = field(default_factory=dict)  # label -> highest number ever given
+    made_by: str = ""  # the back end, and its preset
+    focus: int = 0
+    other_worlds: tuple[World, ...] = ()
+
+    def focused(self, group: int) -> "SceneState":
+        """The same scene with another group in focus. Groups that are only stated share one blank world."""
+        if group == self.focus or not (self.ground or self.other_worlds):
+            return self
+        worlds = {world.group: world for world in self.other_worlds}
+        new = worlds.pop(group, World(group))
+        others = (*worlds.values(), World(self.focus, self.cloud, self.ground, self.scale, self.plan))
+        return replace(
+            self, cloud=new.cloud, ground=new.ground, scale=new.scale, plan=new.plan, focus=group, other_worlds=others
+        )
+
+    def in_focus(self, group: int | None) -> bool:
+        return group is not None and self.focused(group) is self
 
     def find(self, name: str) -> Instance | None:
         return next((instance for instance in self.instances if instance.name == name), None)

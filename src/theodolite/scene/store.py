@@ -28,14 +28,20 @@ class Draft:
     def __init__(self, folder: Path, base: Manifest) -> None:
         self.folder = folder
         self.base = base
-        self.state = base.state
+        self.state = self._as_stored = base.state
         self.previous: int | None = base.revision
         self.blobs = Blobs(folder / "blobs")
         self.journal = Journal(folder)
 
     @property
     def changed(self) -> bool:
-        return self.state is not self.base.state
+        return self.state is not self._as_stored
+
+    def focus_on(self, group: int) -> None:
+        """From now on the state's ground, scale, cloud and plan are this group's. That is no change to the scene."""
+        changed, self.state = self.changed, self.state.focused(group)
+        if not changed:
+            self._as_stored = self.state
 
     def go_back(self) -> None:
         """Takes the state from before the last change. Numbers given out since then stay used."""
@@ -87,7 +93,7 @@ def _parsed(path: Path, *_version: int) -> Manifest:
 @contextmanager
 def _publishing(draft: Draft) -> Iterator[None]:
     folder, revision = draft.folder, draft.base.revision + 1
-    text = manifest.dumps(Manifest(draft.state, revision, draft.previous))
+    text = manifest.dumps(Manifest(draft.state.focused(0), revision, draft.previous))
     draft.blobs.flush(set(NAME.findall(text.decode())))
     with staged(_history_path(folder, revision), text), staged(folder / "scene.json", text, durable=True):
         yield

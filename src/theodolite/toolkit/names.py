@@ -14,12 +14,13 @@ from theodolite.toolkit.wording import listed, quote, with_article
 
 
 def one(session: Session, text: str) -> Instance:
-    """The single thing that the text names."""
+    """The single thing that the text names. Its group comes into focus."""
     found = some(session, text)
     if len(found) > 1:
         message = f"{text!r} could be {listed((instance.name for instance in found), 'or')}."
         hint = f"Use one name, such as {quote(found[0].name)}; theo bev shows where each is."
         raise InputError("ambiguous_name", message, hint)
+    session.scene.focus_on(found[0].group)
     return found[0]
 
 
@@ -97,7 +98,7 @@ def unknown_name(state: SceneState, text: str) -> InputError:
 
 def _known(state: SceneState) -> str:
     names = [instance.name for instance in state.instances]
-    if count := len(state.plan.walls if state.plan else ()):
+    if count := len(plan.walls if (plan := state.focused(0).plan) else ()):
         names.append(f"wall_1 to wall_{count}" if count > 1 else "wall_1")
     if count := len(state.frames):
         names.append(f"camera:f0 to camera:f{count - 1}" if count > 1 else "camera:f0")
@@ -124,7 +125,7 @@ def _named(state: SceneState, text: str) -> Instance | None:
 
 def _search(session: Session, text: str, kind: str) -> None:
     state = session.scene.state
-    if not set(state.key_frames) <= set(state.searched.get(kind, ())):
+    if any(state.frames[number].depth for number in {*state.key_frames} - {*state.searched.get(kind, ())}):
         from theodolite.toolkit.commands.segment import search_for
 
         search_for(session, text)

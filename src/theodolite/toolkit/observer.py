@@ -52,7 +52,9 @@ def start_of(session: Session, given: dict[str, Any], flags: tuple[str, ...]) ->
     """The place that the one given of these arguments names."""
     flag = _only(given, flags)
     if flag in ("view", "at_camera"):
-        return places.camera(session, given[flag])
+        camera = places.camera(session, given[flag])
+        session.scene.focus_on(camera.group)
+        return camera
     if flag == "at_map":
         return places.map_point(session, given[flag])
     return names.one(session, given[flag]) if flag else None

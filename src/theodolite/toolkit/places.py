@@ -1,5 +1,6 @@
 """Things that have a place without being in the registry: cameras, pixels, map points, walls and the room's centre."""
 
+import math
 from dataclasses import replace
 from zlib import crc32
 
@@ -8,22 +9,20 @@ import numpy as np
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box, upright_box
-from theodolite.geometry.depthmap import depth_noise, same_surface
 from theodolite.geometry.poses import looking, transform
-from theodolite.scene.doubt import Doubt
-from theodolite.scene.frames import camera_pose, depth_map, frame_at
+from theodolite.scene.doubt import STATED, Doubt
+from theodolite.scene.frames import DEPTH_HINT, camera_pose, depth_map, frame_at
 from theodolite.scene.state import Frame, Instance
 from theodolite.toolkit.grammar import Spot
 from theodolite.toolkit.session import Session
 
-MEASURED_CAMERA = Doubt(position_m=0.015, facing_deg=1.0)
-STATED_CAMERA = Doubt(position_m=0.2, facing_deg=15.0)
+BEST_CAMERA = Doubt(position_m=0.015, facing_deg=1.0)
 
 
 def camera(session: Session, number: int) -> Instance:
     pose, frame = camera_pose(session.scene, number), frame_at(session.scene, number)
-    doubt = STATED_CAMERA if frame.stated else MEASURED_CAMERA
-    box, group = Box.at(pose[:3, 3]), frame.group or 0
+    trust, box, group = STATED if frame.stated else frame.trust, Box.at(pose[:3, 3]), frame.group or 0
+    doubt = Doubt(max(BEST_CAMERA.position_m, trust.shift_m), facing_deg=max(BEST_CAMERA.facing_deg, trust.turn_deg))
     return Instance(
         f"camera:f{number}", "camera", "camera", box, pose[:3, :3], frames=(number,), doubt=doubt, group=group
     )
@@ -55,6 +54,7 @@ def under(session: Session, spot: Spot) -> Instance:
 
         return pointed_at(session, str(spot), spot, [])
     frame, view = frame_at(session.scene, spot.frame), depth_map(session.scene, spot.frame)
+    session.scene.focus_on(frame.group or 0)
     pixel = (pixels_in(frame, spot)[0] + 0.5) * (
         view.camera.width / frame.width,
         view.camera.height / frame.height,
@@ -64,26 +64,31 @@ def under(session: Session, spot: Spot) -> Instance:
     window = view.depth[top : top + 2 * reach + 1, left : left + 2 * reach + 1]
     rows, columns = np.nonzero(window)
     if not len(rows):
-        message = f"The sensor gave no depth at {spot}: the surface is too dark, shiny, near or far."
+        message = f"There is no depth at {spot}: the surface is too {no_depth_cause(frame)}."
         raise EvidenceError("no_depth", message, "Point at another part of it, or in another frame.")
     depths = window[rows, columns][np.argsort(np.hypot(rows + top - pixel[1], columns + left - pixel[0]))]
     closest = np.sort(depths[:5])[len(depths[:5]) // 2]
-    own = np.abs(depths - closest) <= same_surface(closest)
+    own = np.abs(depths - closest) <= view.same_surface(closest)
     depth = float(np.median(depths[own][:21]))
-    along = 1.65 * depth_noise(depth)
+    along = 1.65 * view.noise(depth)
     if own.mean() < 0.8:
         other = float(np.median(depths[~own]))
-        along = max(along, abs(other - depth))
+        along, say = max(along, abs(other - depth)), session.ruler.say
         session.warnings.append(
-            f"{spot} is on an edge between surfaces {depth:.2f} and {other:.2f} m deep, and the first was taken. "
+            f"{spot} is on an edge between surfaces {say(depth)} and {say(other)} deep, and the first was taken. "
             "Point further inside the one you mean."
         )
     across = 1.5 * depth / view.camera.fx
     point = transform(view.world_from_camera, view.camera.rays(pixel) * depth)
     box = Box(point, np.zeros(3), view.world_from_camera[:3, :3])
+    position = math.hypot(0.012 + 0.005 * depth, frame.trust.misplacement_m(depth))
     # A point's centre is as doubtful as the root mean square of two opposite faces.
-    doubt = Doubt(0.012 + 0.005 * depth, tuple(2**0.5 * np.repeat([across, across, along], 2)))
-    return Instance(str(spot), "point", "pixel", box, frames=(spot.frame,), doubt=doubt)
+    doubt = Doubt(position, tuple(2**0.5 * np.repeat([across, across, along], 2)))
+    return Instance(str(spot), "point", "pixel", box, frames=(spot.frame,), doubt=doubt, group=frame.group or 0)
+
+
+def no_depth_cause(frame: Frame) -> str:
+    return "bare, shiny, thin or far" if frame.trust.roughness else "dark, shiny, small, near or far"
 
 
 def view_of(session: Session, instance: Instance, number: int) -> Instance:
@@ -103,6 +108,7 @@ def map_point(session: Session, spot: Spot) -> Instance:
     """The point of the floor under a pixel of the newest map that `bev` drew for that frame."""
     drawn = (entry.get("reading", {}).get("about", {}).get("map") for entry in session.scene.journal.newest_first())
     found = next((about for about in drawn if about and about["frame"] == spot.frame), None)
+    session.scene.focus_on(found["group"] if found else 0)
     (world, _, factor), (now, _, factor_now) = (
         stamp.partition("*") for stamp in (found["world"] if found else "", world_stamp(session))
     )
@@ -126,21 +132,19 @@ def world_stamp(session: Session) -> str:
     """
     state, factor = session.scene.state, session.scene.state.scale.factor
     moved = ((state.ground.world_from_capture[:3] / factor).round(6) + 0.0).tobytes() if state.ground else b""
-    moved += repr([frame.group for frame in state.frames if frame.stated]).encode()
+    moved += repr([frame.group for frame in state.frames if frame.stated or frame.first_group is not None]).encode()
     return f"{state.input_digest[:8]}{crc32(moved):08x}*{float(factor)!r}"
 
 
 def room_centre(session: Session) -> Instance:
-    if not (plan := session.scene.state.plan):
-        raise EvidenceError(
-            "no_room", "The scene has no depth or boxes to find a centre of.", "theo recon RGBD_CAPTURE"
-        )
+    if not (plan := session.scene.state.focused(0).plan):
+        raise EvidenceError("no_room", "The scene has no depth or boxes to find a centre of.", DEPTH_HINT)
     return Instance("scene", "scene", "room", Box.at(plan.centre), doubt=Doubt(position_m=plan.centre_doubt_m))
 
 
 def walls(session: Session) -> list[Instance]:
     """Each faces into the room."""
-    plan = session.scene.state.plan
+    plan = session.scene.state.focused(0).plan
     return [
         Instance(
             f"wall_{n}",

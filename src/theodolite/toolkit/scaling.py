@@ -16,6 +16,7 @@ from theodolite.toolkit.wording import capital, listed
 
 MOST_OFF = 5.0  # no model's scale is further off than this factor
 SENSOR_MOST_OFF = 0.05
+LOWEST_CAMERA_M = 0.9
 _SENSES = {"longest_m": "longest side", "horizontal_m": "level distance", "vertical_m": "height difference"}
 _SLIPS = {100.0: "centimetres", 1000.0: "millimetres", 1 / 0.0254: "inches", 1 / 0.3048: "feet"}
 
@@ -52,7 +53,23 @@ def with_known(
     session.scene.state = replace(session.scene.state, scale=new)
     told = "the scale is set" if scale.source == "none" else f"every length was multiplied by {change:.3f}"
     session.details.append(f"Given that {about} is {known.length_m:g} m, {told}.")
+    if scale.source == "none" and "top_m" not in row:
+        _doubt_floor(session)
     return read()
+
+
+def _doubt_floor(session: Session) -> None:
+    """Without a scale, a table with nothing seen under it passes for the floor. Now the cameras' height can tell."""
+    state = session.scene.state
+    heights = [
+        f.world_from_camera[2, 3] for f in state.frames if f.group == state.focus and f.world_from_camera is not None
+    ]
+    if state.ground and state.ground.floor == "seen" and heights and np.median(heights) < LOWEST_CAMERA_M:
+        session.scene.state = replace(state, ground=replace(state.ground, floor="unknown"))
+        session.warnings.append(
+            f"The cameras were only {np.median(heights):.2f} m above the lowest surface, so it may be a table. "
+            "If it is the floor: theo floor --point fN:x%,y%"
+        )
 
 
 def _refuse_contradiction(scale: Scale, new: Statement, measured: float) -> None:
@@ -64,7 +81,7 @@ def _refuse_contradiction(scale: Scale, new: Statement, measured: float) -> None
         if abs(math.log(new.factor / old.factor)) > 1.5 * math.hypot(new.error, old.error) + 0.03:
             message = f"{said} the earlier {old.length_m:g} m for {old.about}, which makes it {measured:.3g} m."
             raise InputError("contradiction", message, f"{hint} If the earlier one was wrong: theo undo")
-    off = abs(math.log(new.factor))
+    off = abs(math.log(new.factor / scale.input_factor))
     if scale.input_source == "sensor" and off > 1.5 * math.hypot(new.error, scale.input_error) + 0.02:
         raise InputError("contradiction", f"{said} the depth sensor, which measured {measured:.3g} m.", hint)
     if scale.input_source != "none" and off > math.log(MOST_OFF):
@@ -77,11 +94,11 @@ def _combined(scale: Scale) -> Scale:
     exact = [old for old in scale.statements if old.exact and not (sensor and abs(old.factor - 1) > SENSOR_MOST_OFF)]
     evidence = [(math.log(old.factor), old.error) for old in exact or scale.statements]
     if with_input := not exact and scale.input_source != "none":
-        evidence.append((0.0, scale.input_error or 0.01))
+        evidence.append((math.log(scale.input_factor), scale.input_error or 0.01))
     logs, errors = np.array(evidence).T
     weights = np.maximum(errors, 1e-6) ** -2.0
     mean, error = float(np.average(logs, weights=weights)), float(weights.sum() ** -0.5)
     if sensor:
         error = min(error, scale.input_error + abs(mean))
-    source = "sensor" if sensor and with_input and weights[-1] > weights.sum() / 2 else "stated"
+    source = scale.input_source if with_input and weights[-1] > weights.sum() / 2 else "stated"
     return replace(scale, source=source, error=error, factor=math.exp(mean))

@@ -12,13 +12,21 @@ def _in(function: str) -> str:
 _COMMANDS = (
     Command(
         "recon",
-        "Build the scene from a posed RGB-D capture. The same input again keeps all instances.",
+        "Build the scene from photos, videos or an RGB-D capture. The same input again keeps all instances.",
         _in("recon:recon"),
         (
-            Arg("inputs", "INPUT", "a capture's folder, or photos", many=True, positional=True),
-            Arg("backend", "auto|sensor", "where the geometry comes from"),
-            Arg("max_frames", "N", "keep this many, evenly spread (RGB-D: 64)", grammar.positive_count),
-            Arg("intrinsics", "fx,fy,cx,cy", "in pixels; needed only if the files hold none", grammar.intrinsics),
+            Arg(
+                "inputs", "INPUT", "photos, videos, folders of them, or a capture's folder", many=True, positional=True
+            ),
+            Arg("backend", "auto|sensor|da3|sfm", "where the geometry comes from; auto takes the best available"),
+            Arg("preset", "P", "Depth Anything 3's models: default, fast, or paper (non-commercial)"),
+            Arg("max_frames", "N", "keep this many, evenly spread (RGB-D and video: 64)", grammar.positive_count),
+            Arg(
+                "intrinsics",
+                "fx,fy,cx,cy",
+                "in pixels; replaces what the files say or what is estimated",
+                grammar.intrinsics,
+            ),
         ),
         "recon my_scan",
         needs_scene=False,

@@ -76,6 +76,8 @@ def overlaps(scene: Draft, a: Instance, b: Instance) -> tuple[float, float]:
     """The share of a's surface that lies on b's, and of b's on a's. Only a may be an imported box."""
     from scipy.spatial import KDTree
 
+    if a.group != b.group:
+        return 0.0, 0.0
     if b.points and a.source == "import":
         share = float((a.box.distance(scene.blobs.array(b.points)) < 0.05).mean())
         return share * min(1.0, float(b.box.size.max() / (a.box.size.max() + 1e-9))) ** 2, share

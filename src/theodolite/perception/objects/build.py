@@ -31,14 +31,15 @@ def measured(frames: Frames, instance: Instance, patches: Sequence[Patch]) -> In
         points=blobs.add_array(extent.points),
         views=tuple(View(patch.frame, blobs.add_array(patch.mask), patch.pointed) for patch in in_order),
         frames=extent.frames,
+        group=frames.group,
         doubt=replace(extent.doubt, facing_deg=instance.doubt.facing_deg),
     )
 
 
 def remeasured(scene: Draft, instance: Instance) -> Instance:
-    frames = Frames(scene)
+    frames = Frames(scene, instance.group)
     if not (patches := patches_of(frames, instance)):
-        message = f"The sensor gave no depth on those views of {instance.name}."
+        message = f"There is no depth on those views of {instance.name}."
         raise EvidenceError("no_depth", message, f"theo frames --of {instance.name}")
     return measured(frames, instance, patches)
 
@@ -52,7 +53,7 @@ def merged(scene: Draft, parts: Sequence[Instance]) -> Instance:
         message = f"{bare.name} has no masks; segmented objects merge with each other, and so do imported boxes."
         raise InputError("bad_arguments", message, f"theo drop --instance {bare.name}")
     # A view that shows one part and not the others must not vote them away, so it takes their pixels too.
-    frames, views = Frames(scene), []
+    frames, views = Frames(scene, parts[0].group), []
     for number in sorted({view.frame for part in parts for view in part.views}):
         own = [view for part in parts for view in part.views if view.frame == number]
         mask = np.any([mask_of(scene, view) for view in own], axis=0)

@@ -59,8 +59,12 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
         faces[TOP].unseen = max(faces[TOP].unseen, BACK_M)
 
     position = min(patch.slack_m for patch in patches) * (0.3 + 0.3 / len(patches))
+    trusts = [frames.scene.state.frames[patch.frame].trust for patch in patches]
+    misplaced = min(trust.misplacement_m(patch.range_m) for trust, patch in zip(trusts, patches, strict=True))
+    stretched = np.repeat(box.size, 2) * min(trust.stretch for trust in trusts) / math.sqrt(2)
     cut = tuple(number for number, face in enumerate(faces) if face.cut)
-    doubt = Doubt(position, tuple(math.hypot(face.blur, face.unseen) for face in faces), cut)
+    blurs = (math.hypot(face.blur, face.unseen, more) for face, more in zip(faces, stretched, strict=True))
+    doubt = Doubt(math.hypot(position, misplaced), tuple(blurs), cut)
     return Extent(
         box, box.clamp(stored).astype(np.float32), doubt, tuple(sorted({*shown, *(p.frame for p in patches)}))
     )

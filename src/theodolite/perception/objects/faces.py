@@ -9,7 +9,6 @@ import numpy as np
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box, upright_box
 from theodolite.geometry.clouds import weighted_median
-from theodolite.geometry.depthmap import depth_noise
 from theodolite.geometry.poses import unit
 from theodolite.perception.objects.patches import Patch
 
@@ -65,7 +64,7 @@ def _face(patches: Sequence[Patch], nearest: Array, direction: Array) -> Face:
     reach, best = weighted_median(reaches, weights), patches[int(np.argmax(weights))]
     scatter = math.sqrt(np.average((reaches - reach) ** 2, weights=weights))
     head_on = abs(unit(best.view.position - nearest.mean(axis=0)) @ direction)
-    pixels, noise = 0.002 + 1.5 * best.range_m / best.view.camera.fx, depth_noise(best.range_m) * head_on
+    pixels, noise = 0.002 + 1.5 * best.range_m / best.view.camera.fx, best.view.noise(best.range_m) * head_on
     # The last half percent is noise on a solid thing, but the tips of the leaves on a plant.
     tail = float(spans[np.argmax(weights)].max() - reaches[np.argmax(weights)])
     # Beyond its range a sensor blends a thin thing with what is behind it, and draws it out along the line of sight.

@@ -7,7 +7,6 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import upright_box
-from theodolite.geometry.depthmap import depth_noise
 from theodolite.geometry.poses import unit
 from theodolite.perception.objects.faces import near_face, outward
 from theodolite.perception.objects.frames import Frames
@@ -55,9 +54,9 @@ def _worth(frames: Frames, number: int, points: Array, probes: Array, patches: S
     news = (
         0.1 + min(np.degrees(np.arccos(min(nearest, 1))) / 90, 0.7) + (beyond.visible | beyond.seen_through).sum() / 40
     )
-    best_noise, noise = depth_noise(min(p.range_m for p in patches)), depth_noise(np.median(sight.depth[sight.visible]))
+    best_noise, noise = view.noise(min(p.range_m for p in patches)), view.noise(np.median(sight.depth[sight.visible]))
     # Key frames are preferred because other objects need them encoded too.
-    shared = 1.0 if number in frames.scene.state.key_frames else 0.6
+    shared = 1.0 if number in frames.key_frames else 0.6
     return float(shared * news * min(1, 2 * sight.visible.mean()) ** 0.5 * min(2, (0.01 + best_noise) / (0.01 + noise)))
 
 

@@ -1,4 +1,4 @@
-"""A scene's frames as the search for objects uses them."""
+"""One group's frames as the search for objects uses them."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -15,10 +15,12 @@ from theodolite.scene.store import Draft
 
 
 class Frames:
-    def __init__(self, scene: Draft, progress: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(self, scene: Draft, group: int, progress: Callable[[str], None] = lambda _: None) -> None:
         self.scene = scene
         self.progress = progress
-        self.numbers = depth_frames(scene)
+        self.group = group
+        self.numbers = depth_frames(scene, group)
+        self.key_frames = [number for number in scene.state.key_frames if number in self.numbers]
         self._maps: dict[int, DepthMap] = {}
         self._detections: dict[int, list[Detection]] = {}
 
@@ -29,7 +31,7 @@ class Frames:
 
     @property
     def has_floor(self) -> bool:
-        ground = self.scene.state.ground
+        ground = self.scene.state.focused(self.group).ground
         return ground is not None and ground.floor != "unknown"
 
     def showing(self, points: Array) -> list[int]:
@@ -39,7 +41,7 @@ class Frames:
 
     def cloud_round(self, box: Box) -> Array:
         """The scene's points that lie out from one of the box's faces, or nearly so."""
-        cloud = self.scene.blobs.array(self.scene.state.cloud or "")["xyz"]
+        cloud = self.scene.blobs.array(self.scene.state.focused(self.group).cloud or "")["xyz"]
         return cloud[(np.abs(box.local(cloud)) > box.size / 2 + 0.2).sum(axis=1) <= 1]
 
     def detect(self, number: int) -> list[Detection]:

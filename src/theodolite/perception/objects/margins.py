@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.geometry.depthmap import DepthMap, same_surface
+from theodolite.geometry.depthmap import DepthMap
 from theodolite.perception.objects.patches import Patch
 
 STEPS_M = np.array([0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.9, 1.2])
@@ -37,5 +37,6 @@ def margin(start: Array, direction: Array, masked: Sequence[Patch], unmasked: Se
     # Seen head on, empty space is recognised only once it is some way in front of the surface.
     eyes = np.array([patch.view.position for patch in masked] + [view.position for view in unmasked])
     to_eyes = eyes - start.mean(axis=0)
-    blind = same_surface(np.linalg.norm(to_eyes, axis=1).min()) * (0.7 if (to_eyes @ direction > 0).any() else 0.2)
+    blind = masked[0].view.same_surface(np.linalg.norm(to_eyes, axis=1).min())
+    blind *= 0.7 if (to_eyes @ direction > 0).any() else 0.2
     return Margin(max(0.0, [0, *STEPS_M][first] - blind), bool(first > 1 and inside[1].mean() < 0.5))

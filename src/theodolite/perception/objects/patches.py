@@ -8,7 +8,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.clouds import clusters, thinned
-from theodolite.geometry.depthmap import DepthMap, depth_noise
+from theodolite.geometry.depthmap import DepthMap
 from theodolite.perception.objects.frames import Frames
 
 MOST_POINTS = 4000
@@ -35,7 +35,7 @@ class Patch:
 
     @property
     def weight(self) -> float:
-        return (2 if self.pointed else 1) / (0.012 + depth_noise(self.range_m))
+        return (2 if self.pointed else 1) / (0.012 + self.view.noise(self.range_m))
 
     @cached_property
     def loose_mask(self) -> Array:
@@ -65,13 +65,13 @@ def grown(mask: Array, pixels: float) -> Array:
 
 
 def lift(frames: Frames, number: int, mask: Array, *, pointed: bool = False) -> Patch | None:
-    """None if the sensor gave too little depth under the mask."""
+    """None if there is too little depth under the mask."""
     view = frames[number]
     known = mask & (view.depth > 0)
     if known.sum() < max(FEWEST_PIXELS, LEAST_DEPTH_SHARE * mask.sum()):
         return None
     rim = max(1, round(0.005 * max(mask.shape)))
-    core, trusted = _core_and_trusted(view.depth, mask, rim)
+    core, trusted = _core_and_trusted(view, mask, rim)
     stride = 1 + trusted.sum() // 30_000
     rows, columns = (at[::stride] for at in np.nonzero(trusted))
     if len(rows) < FEWEST_PIXELS:
@@ -79,23 +79,24 @@ def lift(frames: Frames, number: int, mask: Array, *, pointed: bool = False) -> 
     points, depth, inner = view.lift(rows, columns), view.depth[rows, columns], core[rows, columns]
     keep = np.ones(len(points), bool)
     if frames.has_floor:
-        keep = points[:, 2] > 0.015 + 0.005 * depth + 0.5 * depth_noise(depth)
+        keep = points[:, 2] > 0.015 + 0.005 * depth + 0.5 * view.noise(depth)
         keep |= keep.mean() < 0.3  # a rug
     typical = float(np.median(depth[keep]))
     across = np.hypot(np.ptp(rows), np.ptp(columns)) * typical / view.camera.fx
-    cell = max(0.008 + 1.5 * depth_noise(typical), 2.5 * typical / view.camera.fx)
+    cell = max(0.008 + 1.5 * view.noise(typical), 2.5 * typical / view.camera.fx)
     around = view.lift(*(at[::stride] for at in np.nonzero(grown(mask, 2 * rim) & ~mask & (view.depth > 0))))
     points = points[keep][_body(points[keep], inner[keep], around, cell, reach=0.03 + 0.2 * across)]
     return Patch(number, view, mask, thinned(points, 0.004 * typical, MOST_POINTS), pointed)
 
 
-def _core_and_trusted(depth: Array, mask: Array, rim: int) -> tuple[Array, Array]:
+def _core_and_trusted(view: DepthMap, mask: Array, rim: int) -> tuple[Array, Array]:
     """The pixels well inside the mask; and with them, those near its edge that are on the same surface.
 
     At an edge the mask and the depth disagree by a few pixels, and the sensor blends the two surfaces.
     """
+    depth = view.depth
     core = grown(mask, -rim) & (depth > 0)
-    step = 0.012 * depth + 2 * depth_noise(depth)
+    step = 0.012 * depth + 2 * view.noise(depth)
     window = np.ones((4 * rim + 1,) * 2, np.uint8)
     nearest, farthest = cv2.erode(np.where(core, depth, 1e3), window), cv2.dilate(depth * core, window)
     fits_core = (farthest == 0) | ((depth > nearest - step) & (depth < farthest + step))

@@ -5,7 +5,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.clouds import clusters
-from theodolite.geometry.depthmap import DepthMap, depth_noise
+from theodolite.geometry.depthmap import DepthMap
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.patches import grown
 from theodolite.perception.segment import vocabulary
@@ -44,7 +44,7 @@ def _rest_of_board(view: DepthMap, mask: Array, within: Array) -> Array:
     if (level & mask).sum() <= 0.3 * (mask & (view.depth > 0)).sum():
         return mask
     height = np.median(points[level & mask, 2])
-    board = level & (np.abs(points[..., 2] - height) < 0.012 + depth_noise(view.depth))
+    board = level & (np.abs(points[..., 2] - height) < 0.012 + view.noise(view.depth))
     board = grown(grown(board, -1), 1)
     if board.any():
         piece = clusters(points[board], 0.03)

@@ -28,16 +28,16 @@ MOST_CELLS = 1e6
 
 
 def survey(scene: Draft) -> Plan | None:
-    """None if the scene has no depth. Only a centre if up is unknown."""
+    """None unless the group in focus is the largest and has depth. Only a centre if up is unknown."""
     state = scene.state
-    if not state.cloud or not state.ground or not len(cloud := scene.blobs.array(state.cloud)["xyz"]):
+    if state.focus or not state.cloud or not state.ground or not len(cloud := scene.blobs.array(state.cloud)["xyz"]):
         return None
     low, high = np.percentile(cloud[:: 1 + len(cloud) // 20_000], [1, 99], axis=0)
     bare = Plan((low + high) / 2, 0.25 * float(np.linalg.norm(high - low)))
     if state.ground.tilt_deg >= 90:
         return bare
     # The work is done in axes that the first camera and the walls fix, so the world's own make no difference.
-    maps = [depth_map(scene, number) for number in depth_frames(scene)]
+    maps = [depth_map(scene, number) for number in depth_frames(scene, 0)]
     right = levelled(maps[0].world_from_camera[:3, :3])[:, 0]
     own_from_world = invert(rigid(about_up(math.atan2(right[1], right[0])), maps[0].position * [1, 1, 0]))
     maps = _moved(maps, own_from_world)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.geometry.depthmap import DepthMap, depth_noise
+from theodolite.geometry.depthmap import DepthMap
 from theodolite.perception.plan.faces import DOOR_M, Face
 
 FARTHEST_M = 12.0
@@ -22,7 +22,7 @@ def fan(view: DepthMap) -> Array:
     np.maximum.at(farthest, bearing.astype(int), np.minimum(np.hypot(*rays.T), FARTHEST_M))
     farthest = farthest[:-1]
     farthest = np.median([np.roll(farthest, shift) for shift in (-1, 0, 1)], axis=0)
-    farthest = np.maximum(farthest - 2 * depth_noise(farthest), 0)
+    farthest = np.maximum(farthest - 2 * view.noise(farthest), 0)
     angles = np.arange(_BEARINGS) * 2 * np.pi / _BEARINGS
     return np.vstack([eye, eye + farthest[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])])
 

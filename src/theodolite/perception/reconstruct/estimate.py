@@ -8,6 +8,7 @@ from theodolite.geometry.camera import Camera
 from theodolite.scene.doubt import Trust
 
 WORKING_SIDE = 800
+USUAL_FOCAL = 0.82  # in lengths of the longer side: phones have 0.7 to 0.9, and so do depth sensors
 
 Progress = Callable[[str], None]
 
@@ -22,6 +23,11 @@ class Source:
     depth: Array | None = None  # a sensor's, in metres; perhaps on a smaller grid
     lens: str = ""  # frames of one size that share this were taken with the same focal length
     focal_hint: float | None = None  # from EXIF, in lengths of the longer side
+
+    def likely_camera(self, zoom: float = 1.0) -> Camera:
+        height, width = self.colour.shape[:2]
+        focal = zoom * (self.focal_hint or USUAL_FOCAL) * max(width, height)
+        return self.camera or Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +49,6 @@ class Estimate:
     notes: list[str] = field(default_factory=list)
     # Metres to the unit by a metric model's look at one frame, or None if it cannot tell. Each call takes seconds.
     gauge: Callable[[int], float | None] | None = None
+    exact: bool = False  # the depth is a sensor's, in metres
+    up_hint: Array | None = None  # from an accelerometer
+    agreement: float | None = None  # of given poses with the depth

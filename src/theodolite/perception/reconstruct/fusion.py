@@ -7,7 +7,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.clouds import voxel_keys, voxel_means
-from theodolite.geometry.depthmap import DepthMap, depth_noise
+from theodolite.geometry.depthmap import DepthMap
 from theodolite.geometry.poses import transform
 
 CLOUD = np.dtype([("xyz", "<f4", 3), ("rgb", "u1", 3)])
@@ -62,4 +62,4 @@ def _coloured_points(depth_map: DepthMap, colour: Array) -> tuple[Array, Array]:
         jump = np.abs(np.diff(grid, axis=0)) > 0.06 * grid[1:]
         kept[1:-1] &= ~(jump[1:] & jump[:-1])
     points = transform(depth_map.world_from_camera, depth_map.camera.unproject(depth_map.depth, step)[keep])
-    return np.column_stack([points, colour[::step, ::step][keep]]), depth_noise(depth[keep]) ** -2
+    return np.column_stack([points, colour[::step, ::step][keep]]), depth_map.noise(depth[keep]) ** -2

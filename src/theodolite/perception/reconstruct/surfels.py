@@ -8,7 +8,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.clouds import voxel_means
-from theodolite.geometry.depthmap import DepthMap, depth_noise
+from theodolite.geometry.depthmap import DepthMap
 from theodolite.geometry.poses import unit
 
 CELL_M = 0.05
@@ -23,7 +23,7 @@ class Surfels(NamedTuple):
 
 
 def surfels(maps: Sequence[DepthMap]) -> Surfels:
-    patches = np.vstack([_patches(depth_map) for depth_map in maps])
+    patches = np.vstack([np.zeros((0, 7), np.float32), *map(_patches, maps)])
     means, _ = voxel_means(patches[:, :3], CELL_M, patches, patches[:, 6] ** -2.0)
     flat = np.linalg.norm(means[:, 3:6], axis=1) > 0.85
     return Surfels(means[flat, :3], unit(means[flat, 3:6]), means[flat, 6])
@@ -54,4 +54,4 @@ def _patches(depth_map: DepthMap) -> Array:
     normals = unit(np.cross((points[below] - points[above])[smooth], (points[right] - points[left])[smooth]))
     rotation = depth_map.world_from_camera[:3, :3]
     placed = points[middle][smooth] @ rotation.T + depth_map.position
-    return np.column_stack([placed, normals @ rotation.T, depth_noise(depth[middle][smooth])])
+    return np.column_stack([placed, normals @ rotation.T, depth_map.noise(depth[middle][smooth])])

@@ -1,7 +1,10 @@
 """`count` and `order`: readouts over all the instances of a label."""
 
+from collections import defaultdict
+
 from theodolite.errors import EvidenceError
 from theodolite.perception.segment.vocabulary import singular
+from theodolite.scene.frames import depth_frames
 from theodolite.scene.state import Instance
 from theodolite.toolkit import names
 from theodolite.toolkit.reading import Reading, Row
@@ -11,12 +14,16 @@ from theodolite.toolkit.wording import frame_ranges, listed, quote
 
 def count(session: Session, of: list[str]) -> Reading:
     rows, clauses, details = [], [], []
-    objects = set()
+    objects, blind = set(), _unsearched(session)
     for text in of:
         found = names.every(session, text, as_label=True)
+        _require_countable(session, text, found)
         frames = {instance.name: list(instance.frames) for instance in found}
         rows.append({"of": text, "count": len(found), "instances": list(frames), "frames": frames})
-        clauses.append(f"{len(found)} ({listed(frames)})" if found else "0: looked and found none")
+        clauses.append(
+            f"{'at least ' * bool(blind)}{len(found)} ({listed(frames)})" if found else "0: looked and found none"
+        )
+        rows[-1] |= {"at_least": ["count"]} if blind else {}
         details += [f"{name} is in {frame_ranges(shown)}." for name, shown in frames.items() if shown]
         objects |= {instance.same_as or instance.name for instance in found}
         if others := _akin(session, text, found):
@@ -33,6 +40,35 @@ def count(session: Session, of: list[str]) -> Reading:
     return Reading(conclusion, rows, "the whole scene", details, about={"total": len(objects)})
 
 
+def _unsearched(session: Session) -> list[int]:
+    """The key frames in which nothing can be found, because they have no depth. Warns of them."""
+    state = session.scene.state
+    if blind := [
+        number for number in state.key_frames if not state.frames[number].depth and depth_frames(session.scene)
+    ]:
+        views = " ".join(f"--view {number}" for number in sorted(blind)[:6])
+        session.warnings.append(f"Frames without depth were not searched. Look at them: theo frames {views}")
+    return blind
+
+
+def _require_countable(session: Session, text: str, found: list[Instance]) -> None:
+    """One thing may be in two sets of views that no measurement ties together."""
+    frames, apart = session.scene.state.frames, defaultdict[int, list[str]](list)
+    for instance in found:
+        if instance.views:
+            frame = frames[instance.views[0].frame]
+            apart[instance.group if frame.first_group is None else frame.first_group].append(instance.name)
+    if len(apart) > 1:
+        message = (
+            f"The count of {text} is between {max(map(len, apart.values()))} and {len(found)}. These were found in "
+            f"views that no measurement ties together, so some may be the same: {'; '.join(map(listed, apart.values()))}."
+        )
+        raise EvidenceError("unconnected", message, f"Compare them by eye: theo frames --of {quote(text)}")
+    if not found and _unsearched(session):
+        message = f"No {singular(text)} was found, but frames without depth cannot be searched."
+        raise EvidenceError("unsure", message, "Count by eye: theo frames")
+
+
 def _akin(session: Session, text: str, found: list[Instance]) -> list[str]:
     """Those whose label only ends in the word, as "coffee table" does in "table"."""
     ending, taken = f" {singular(text)}", {instance.same_as or instance.name for instance in found}
@@ -45,6 +81,7 @@ def order(session: Session, of: list[str]) -> Reading:
     rows: list[Row] = []
     if not frames:
         raise EvidenceError("no_frames", "The scene has no frames for things to appear in.", "theo recon INPUT")
+    _unsearched(session)
     for text in of:
         first = min(names.every(session, text, as_label=True) or names.some(session, text), key=_first_frame)
         if not first.frames:

@@ -10,6 +10,7 @@ from theodolite.toolkit.ranking import close_call, ranked
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.scaling import with_known
 from theodolite.toolkit.session import Session
+from theodolite.toolkit.wording import listed
 
 
 def distance(session: Session, a: str, b: list[str], each: bool, known: Known | None, within: float | None) -> Reading:
@@ -57,6 +58,10 @@ def _read(session: Session, a: str, b: list[str], each: bool) -> Reading:
 def _others(session: Session, start: Instance, text: str) -> list[Instance]:
     """A label never stands for the very thing that is measured from, while it has other instances."""
     found = names.some(session, text)
+    if any(end.group == start.group and end.name != start.name for end in found):
+        if apart := [end.name for end in found if end.group != start.group]:
+            session.details.append(f"Left out, because nothing ties their views to {start.name}: {listed(apart)}.")
+        found = [end for end in found if end.group == start.group]
     others = [end for end in found if (end.same_as or end.name) != (start.same_as or start.name)]
     if not others and found[0].name == start.name:
         raise InputError("same_instance", f"Both ends are {start.name}.", "For its own extent: theo size --of NAME")

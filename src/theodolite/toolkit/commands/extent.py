@@ -30,6 +30,7 @@ def elevation(session: Session, of: list[str], known: Known | None, within: floa
 
 def _size(session: Session, of: list[str]) -> Reading:
     targets, ruler = [names.one(session, text) for text in of], session.ruler
+    measuring.require_together(targets)
     measuring.require_up(session.scene.state)
     rows, sentences, heights, longests = [], [], [], []
     for target in targets:

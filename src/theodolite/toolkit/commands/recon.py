@@ -1,98 +1,120 @@
-"""`recon`: builds the scene from a capture."""
+"""`recon`: builds the scene from photos, video or an RGB-D capture."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from theodolite.capture.discover import read_capture
+from theodolite.capture.discover import read_capture, video_digest
+from theodolite.capture.grids import Intrinsics
+from theodolite.capture.model import Capture, Shot
 from theodolite.errors import InputError
-from theodolite.perception.plan.survey import survey
-from theodolite.perception.reconstruct import sensor
-from theodolite.scene.frames import depth_frames
-from theodolite.scene.state import SceneState
+from theodolite.perception.reconstruct import decoding, sensor
+from theodolite.perception.reconstruct.assembly import assemble
+from theodolite.perception.reconstruct.da3.presets import preset_named
+from theodolite.perception.reconstruct.estimate import Estimate, Source
 from theodolite.toolkit.reading import Reading
+from theodolite.toolkit.recon_reading import scene_reading
 from theodolite.toolkit.session import Session
-from theodolite.toolkit.wording import counted, frame_ranges
+from theodolite.toolkit.wording import counted, listed
+
+BACKENDS = ("auto", "sensor", "da3", "sfm")
+_MEANS = {"sensor": "", "da3": " by Depth Anything 3", "sfm": " by structure from motion and stereo"}
 
 
 def recon(
     session: Session,
     inputs: list[str],
     backend: str | None,
+    preset: str | None,
     max_frames: int | None,
-    intrinsics: tuple[float, float, float, float] | None,
+    intrinsics: Intrinsics | None,
 ) -> Reading:
     scene, old = session.scene, session.scene.state
-    if backend not in (None, "auto", "sensor"):
-        message = f"This Theodolite has no back end {backend!r}; it measures from a sensor's depth and poses."
-        raise InputError("unknown_backend", message, "theo recon RGBD_CAPTURE")
-    if not inputs and old.frames:
-        return _reading(session, "The scene is already built")
-    capture = read_capture([session.cwd / Path(path).expanduser() for path in inputs], intrinsics)
-    shots = sensor.choose_shots(capture, max_frames)
-    digest = sensor.digest(capture, shots)
-    if digest == old.input_digest and scene.blobs.intact(_input_blobs(old)):
-        return _reading(session, f"The scene already holds this input and {counted(len(old.instances), 'instance')}")
+    backend = _asked(backend, preset)
+    if not inputs and old.frames and backend == "auto":
+        return scene_reading(session, "The scene is already built")
+    paths = [session.cwd / Path(path).expanduser() for path in inputs]
+    # Decoding a video is slow, so it is known again by its file.
+    if (digest := video_digest(paths, intrinsics, max_frames)) and _holds(session, digest, backend, preset):
+        return _same_input(session)
+    capture = read_capture(paths, intrinsics, max_frames=max_frames, progress=session.progress)
+    shots = decoding.choose_shots(capture, max_frames)
+    digest, has_depth = digest or decoding.digest(capture, shots), any(shot.depth for shot in shots)
+    if backend == "sensor" and not has_depth:
+        raise InputError(
+            "no_depth", f"{inputs[0]} has no depth images.", "Give an RGB-D capture, or leave out --backend."
+        )
+    if _holds(session, digest, "sensor" if backend == "auto" and has_depth else backend, preset):
+        return _same_input(session)
 
-    built = sensor.build(capture, shots, scene.blobs, session.progress)
-    scene.state = replace(built.state, input_digest=digest, last_number=old.last_number)
-    scene.state = replace(scene.state, plan=survey(scene))
-    if backend == "sensor" and not scene.state.cloud:
-        message = f"{inputs[0]} has no depth images with poses."
-        raise InputError("no_depth", message, "Give a posed RGB-D capture, or leave out --backend.")
-    session.details += built.notes
+    chosen = "sensor" if has_depth and backend == "auto" else _available(session, backend, preset)
+    if has_depth and chosen != "sensor":
+        session.details.append("Only the colour was used: not the capture's depth, poses or intrinsics.")
+        shots = [replace(s, depth=None, world_from_camera=None, camera=s.camera if intrinsics else None) for s in shots]
+    session.progress(f"Reading {len(shots)} frames")
+    frames, sources = decoding.decode(capture, shots, scene.blobs)
+    estimate = _estimate(session, capture, shots, sources, chosen, preset)
+    session.details += [*capture.notes, *estimate.notes, *assemble(scene, frames, sources, estimate, session.progress)]
+    scene.state = replace(
+        scene.state, input_digest=digest, made_by=_method(chosen, preset), last_number=old.last_number
+    )
+
     if len(shots) < len(capture.shots):
         session.details.append(f"Kept {len(shots)} of {len(capture.shots)} frames, evenly spread (see --max-frames).")
     if old.instances:
         gone = counted(len(old.instances), "instance")
         session.warnings.append(f"This input replaced another scene with {gone}. To get that back: theo undo")
-    reading = _reading(session, f"Built the scene from {capture.layout}")
-    reading.about |= {"layout": capture.layout, "pose_agreement": built.agreement}
+    reading = scene_reading(session, f"Built the scene from {capture.layout}{_MEANS[chosen]}")
+    reading.about |= {"layout": capture.layout, "pose_agreement": estimate.agreement}
     return reading
 
 
-def _input_blobs(state: SceneState) -> list[str]:
-    return list(
-        filter(
-            None,
-            [state.cloud, *(blob for frame in state.frames for blob in (frame.image, frame.thumbnail, frame.depth))],
-        )
-    )
+def _asked(backend: str | None, preset: str | None) -> str:
+    if (backend := (backend or "auto").lower()) not in BACKENDS:
+        raise InputError("unknown_backend", f"There is no back end {backend!r}.", f"Use {listed(BACKENDS, 'or')}.")
+    if not preset:
+        return backend
+    preset_named(preset)
+    if backend not in ("auto", "da3"):
+        raise InputError("bad_arguments", "--preset chooses a Depth Anything 3 model.", "Use it with --backend da3.")
+    return "da3"
 
 
-def _reading(session: Session, opening: str) -> Reading:
-    state, placed = session.scene.state, depth_frames(session.scene)
-    rows = [
-        {"of": f"camera:f{number}"} | {name: getattr(frame, name) for name in _ROW_FIELDS}
-        for number, frame in enumerate(state.frames)
-    ]
-    about: dict[str, Any] = {"key_frames": list(state.key_frames)}
-    if not state.ground:
-        warning = (
-            "Without depth no frame can be placed or measured. Give a posed RGB-D capture, or state how the views "
-            "were taken: theo place-camera 1 --from 0 --turn DEG"
-        )
-        conclusion = f"{opening}: {counted(len(rows), 'frame')} without depth."
-        return Reading(conclusion, rows, warnings=[warning], about=about)
+def _available(session: Session, backend: str, preset: str | None) -> str:
+    """What `auto` comes to for colour frames."""
+    if backend != "auto":
+        return backend
+    from theodolite.perception.reconstruct.da3.backend import unavailable
 
-    conclusion = f"{opening}: {len(placed)} of {counted(len(rows), 'frame')} placed, in metres from the sensor."
-    reading = Reading(conclusion, rows, about=about)
-    if unplaced := [number for number, frame in enumerate(state.frames) if frame.group is None]:
-        reading.warnings.append(f"{frame_ranges(unplaced)} could not be placed; point at things in other frames.")
-    row = state.ground.world_from_capture[2] / state.scale.factor
-    about |= {"floor": state.ground.floor, "world_from_capture": state.ground.world_from_capture.tolist()}
-    if state.ground.tilt_deg < 90:
-        about |= {"up_in_capture": row[:3].tolist(), "up_plus_minus_deg": state.ground.tilt_deg}
-    if state.ground.floor == "unknown":
-        what = "Neither up nor the floor" if state.ground.tilt_deg >= 90 else "No floor"
-        reading.warnings.append(f"{what} is plain to see. If a frame shows the floor: theo floor --point fN:x%,y%")
-    else:
-        about["floor_in_capture_m"] = -float(row[3])
-        heights = [pose[2, 3] for frame in state.frames if (pose := frame.world_from_camera) is not None]
-        reading.conclusion += f" The cameras were {np.min(heights):.2f} to {np.max(heights):.2f} m above the floor."
-    return reading
+    if cause := unavailable(preset or "default", session.progress):
+        session.details.append(f"Depth Anything 3, which needs fewer views and gives metres, was not used: {cause}")
+    return "sfm" if cause else "da3"
 
 
-_ROW_FIELDS = ("file", "width", "height", "time_s", "group")
+def _estimate(
+    session: Session, capture: Capture, shots: list[Shot], sources: list[Source], backend: str, preset: str | None
+) -> Estimate:
+    if backend == "sensor":
+        return sensor.estimate(sources, capture, session.progress)
+    from theodolite.perception.reconstruct import from_colour
+
+    return from_colour.estimate(sources, shots, (preset or "default") if backend == "da3" else None, session.progress)
+
+
+def _method(backend: str, preset: str | None) -> str:
+    return f"da3 {(preset or 'default').lower()}" if backend == "da3" else backend
+
+
+def _holds(session: Session, digest: str, backend: str, preset: str | None) -> bool:
+    """Whether the scene is whole and was made from this input in this way. `auto` takes any way that placed frames."""
+    state = session.scene.state
+    made_by = state.made_by or ("sensor" if state.cloud else "")
+    if digest != state.input_digest or not (made_by if backend == "auto" else made_by == _method(backend, preset)):
+        return False
+    blobs = [state.cloud, *(world.cloud for world in state.other_worlds)]
+    blobs += [blob for frame in state.frames for blob in (frame.image, frame.thumbnail, frame.depth)]
+    return session.scene.blobs.intact(filter(None, blobs))
+
+
+def _same_input(session: Session) -> Reading:
+    held = counted(len(session.scene.state.instances), "instance")
+    return scene_reading(session, f"The scene already holds this input and {held}")

@@ -4,6 +4,7 @@ import math
 
 from theodolite.errors import EvidenceError
 from theodolite.geometry.polygons import area
+from theodolite.scene.frames import DEPTH_HINT
 from theodolite.scene.plan import Outline, Plan
 from theodolite.toolkit import measuring, places
 from theodolite.toolkit.numbers import Measure
@@ -22,7 +23,7 @@ def room(session: Session) -> Reading:
         message = "Boxes do not show where the walls are, so the room's size is unknown."
         raise EvidenceError("no_room", message, 'Import them into a new scene with a "room_area_m2".')
     message = "The frames show too little of the room in depth to measure it."
-    raise EvidenceError("no_room", message, "theo recon RGBD_CAPTURE")
+    raise EvidenceError("no_room", message, DEPTH_HINT)
 
 
 def _stated(session: Session, size: float) -> Reading:

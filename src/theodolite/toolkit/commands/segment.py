@@ -1,6 +1,7 @@
 """`segment`: objects by word, or by a box or clicks."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,10 +18,12 @@ from theodolite.perception.objects.patches import Patch, lift
 from theodolite.perception.objects.pointing import meant_mask
 from theodolite.perception.segment import vocabulary
 from theodolite.perception.segment.models import Cue
-from theodolite.scene.frames import depth_frames, frame_at
+from theodolite.scene.frames import DEPTH_HINT, depth_frames, depth_map, frame_at
 from theodolite.scene.state import Instance
-from theodolite.toolkit import names, places
+from theodolite.scene.store import Draft
+from theodolite.toolkit import measuring, names, places
 from theodolite.toolkit.grammar import Prompt, Spot
+from theodolite.toolkit.numbers import Ruler
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import frame_ranges, listed, quote, with_article
@@ -35,7 +38,7 @@ def segment(session: Session, prompt: list[Prompt], name: str | None, box: Spot 
         raise InputError("bad_arguments", message, "theo segment --name cabinet --box f3:10%,40%,35%,80%")
     if not depth_frames(session.scene):
         message = "No frame has depth, so an object cannot be placed or measured."
-        raise EvidenceError("no_depth", message, "theo recon RGBD_CAPTURE")
+        raise EvidenceError("no_depth", message, DEPTH_HINT)
     return _by_pointing(session, name, box, point) if name else _by_words(session, prompt)
 
 
@@ -47,12 +50,12 @@ def search_for(session: Session, text: str) -> None:
 
 
 def pointed_at(session: Session, name: str, box: Spot | None, points: Sequence[Spot]) -> Instance:
-    frames = Frames(session.scene, session.progress)
+    frames = _pointed_frames(session, box, points)
     return _followed(frames, _blank(name, box), _pointed_patches(frames, name, box, points))
 
 
 def _by_pointing(session: Session, name: str, box: Spot | None, points: list[Spot]) -> Reading:
-    scene, frames = session.scene, Frames(session.scene, session.progress)
+    scene, frames = session.scene, _pointed_frames(session, box, points)
     old, patches = scene.state.find(name), _pointed_patches(frames, name, box, points)
     new = _followed(frames, _blank(name, box), patches)
     told = ""
@@ -68,6 +71,15 @@ def _by_pointing(session: Session, name: str, box: Spot | None, points: list[Spo
     return Reading(conclusion, [_row(new)], details=[masks])
 
 
+def _pointed_frames(session: Session, box: Spot | None, points: Sequence[Spot]) -> Frames:
+    numbers = [spot.frame for spot in filter(None, [box, *points])]
+    for number in numbers:
+        depth_map(session.scene, number)
+    measuring.require_together(cameras := [places.camera(session, number) for number in numbers])
+    session.scene.focus_on(cameras[0].group)
+    return Frames(session.scene, cameras[0].group, session.progress)
+
+
 def _pointed_patches(frames: Frames, name: str, box: Spot | None, points: Sequence[Spot]) -> list[Patch]:
     patches = []
     for number in dict.fromkeys(spot.frame for spot in filter(None, [box, *points])):
@@ -79,9 +91,7 @@ def _pointed_patches(frames: Frames, name: str, box: Spot | None, points: Sequen
         }
         cue = Cue(shares.pop(box, None) if box else None, tuple(shares.values()))
         if not (patch := lift(frames, number, meant_mask(frames, number, cue, name), pointed=True)):
-            message = (
-                f"The sensor gave no depth on that object in f{number}: it is too dark, shiny, small, near or far."
-            )
+            message = f"There is no depth on that object in f{number}: it is too {places.no_depth_cause(frame)}."
             raise EvidenceError("no_depth", message, "Point at it in another frame: theo frames")
         patches.append(patch)
     return patches
@@ -116,7 +126,6 @@ def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
 
 def _search(session: Session, prompts: Sequence[Prompt]) -> dict[str, EvidenceError]:
     """Gives the classes of which it cannot be said whether the scene has any."""
-    frames = Frames(session.scene, session.progress)
     labels: dict[str, str] = {}  # both by the detector's class
     wanted: dict[str, list[int]] = {}
     for prompt in prompts:
@@ -125,25 +134,32 @@ def _search(session: Session, prompts: Sequence[Prompt]) -> dict[str, EvidenceEr
             raise EvidenceError("unknown_word", message, names.pointing_hint(prompt.text))
         labels.setdefault(kind, kind if vocabulary.broader_class(prompt.text) else vocabulary.singular(prompt.text))
         done = session.scene.state.searched.get(kind, ())
-        wanted[kind] = sorted({*wanted.get(kind, ()), *_frames_for(frames, prompt)} - {*done})
-    found = (sightings for sightings in search.sight(frames, wanted).values() if sightings.looked)
-    return {one.kind: unsure for one in found if (unsure := _register(session, frames, labels[one.kind], one))}
+        wanted[kind] = sorted({*wanted.get(kind, ()), *_frames_for(session.scene, prompt)} - {*done})
+    found: defaultdict[str, list[search.Sightings]] = defaultdict(list)
+    for group in sorted({session.scene.state.frames[n].group or 0 for numbers in wanted.values() for n in numbers}):
+        frames = Frames(session.scene, group, session.progress)
+        here = {kind: [number for number in numbers if number in frames.numbers] for kind, numbers in wanted.items()}
+        for kind, sightings in search.sight(frames, here).items():
+            if sightings.looked:
+                _register(session, frames, labels[kind], sightings)
+                found[kind].append(sightings)
+    return {kind: unsure for kind in found if (unsure := _close_search(session.scene, labels[kind], found[kind]))}
 
 
-def _frames_for(frames: Frames, prompt: Prompt) -> Sequence[int]:
+def _frames_for(scene: Draft, prompt: Prompt) -> Sequence[int]:
     if prompt.frames is None:
-        return frames.scene.state.key_frames
-    frame_at(frames.scene, prompt.frames[-1])
-    numbers = [number for number in frames.numbers if number in prompt.frames]
+        return [number for number in depth_frames(scene) if number in scene.state.key_frames]
+    frame_at(scene, prompt.frames[-1])
+    numbers = [number for number in depth_frames(scene) if number in prompt.frames]
     if not numbers:
         raise EvidenceError("no_depth", f"There is no depth in {frame_ranges(prompt.frames)}.", "theo frames")
     return numbers[:: 1 + (len(numbers) - 1) // MOST_SEARCHED_FRAMES]
 
 
-def _register(session: Session, frames: Frames, label: str, sightings: search.Sightings) -> EvidenceError | None:
+def _register(session: Session, frames: Frames, label: str, sightings: search.Sightings) -> None:
     scene, kind = session.scene, sightings.kind
     earlier = [one for one in scene.state.instances if one.kind == kind and one.source == "detector"]
-    known = {one: patches_of(frames, one) for one in earlier}
+    known = {one: patches_of(frames, one) for one in earlier if one.group == frames.group}
     label = earlier[0].label if earlier else label
     for group in search.objects(frames, sightings, list(known.values())):
         if olds := [one for one, patches in known.items() if set(patches) & set(group)]:
@@ -153,10 +169,14 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
         new = measured(frames, Instance(scene.state.next_name(label), label, "detector", _NOWHERE, kind=kind), group)
         if not any(gone.kind == kind and same_object(scene, gone, new) for gone in scene.state.dropped):
             _store(session, new)
+
+
+def _close_search(scene: Draft, label: str, found: Sequence[search.Sightings]) -> EvidenceError | None:
+    kind, strong = found[0].kind, next((sightings for sightings in found if sightings.strong), None)
     dropped = any(gone.kind == kind for gone in scene.state.dropped)
-    if sightings.strong and not dropped and not names.labelled(scene.state, kind):
-        return _unsure(label, sightings)
-    looked = tuple(sorted({*scene.state.searched.get(kind, ()), *sightings.looked}))
+    if strong and not dropped and not names.labelled(scene.state, kind):
+        return _unsure(label, strong)
+    looked = tuple(sorted({*scene.state.searched.get(kind, ()), *(n for sightings in found for n in sightings.looked)}))
     scene.state = replace(scene.state, searched=scene.state.searched | {kind: looked})
     return None
 
@@ -165,7 +185,7 @@ def _unsure(label: str, sightings: search.Sightings) -> EvidenceError:
     """Neither "none" nor an instance can be stood behind, so the search is not recorded as done."""
     number, best = max(sightings.strong, key=lambda pair: pair[1].score)
     box = f"f{number}:" + ",".join(f"{100 * side:.0f}%" for side in best.box)
-    why = "the other frames do not bear it out" if sightings.scores else "the sensor gave no depth on it"
+    why = "the other frames do not bear it out" if sightings.scores else "there is no depth on it"
     hint = f"Look: theo frames --view {number}. If it is one: theo segment --name {label.replace(' ', '_')} --box {box}"
     message = f"The detector saw what may be {with_article(label)} in f{number}, but {why}."
     return EvidenceError("unsure", message, hint)
@@ -183,7 +203,8 @@ def _store(session: Session, instance: Instance) -> Instance:
 
 def _size(session: Session, instance: Instance) -> str:
     length, width = sorted(instance.box.size[:2], reverse=True)
-    return f"seen as {length:.2f} by {width:.2f} by {session.ruler.say(instance.box.height)} tall"
+    say = Ruler(session.scene.state.focused(instance.group).scale).say
+    return f"seen as {length:.2f} by {width:.2f} by {say(instance.box.height)} tall"
 
 
 def _row(instance: Instance) -> Row:

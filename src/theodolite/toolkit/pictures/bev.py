@@ -19,7 +19,7 @@ from theodolite.toolkit.wording import counted, frame_ranges, listed
 
 def bev(session: Session, frame: int | None, erase: list[str]) -> Reading:
     erased = [thing for text in erase for thing in _to_erase(session, text)]
-    state, shown = session.scene.state, contents(session, frame, [])
+    shown, state = contents(session, frame, []), session.scene.state
     layout, turned = _layout(state, shown, frame)  # of the whole, so that erasing moves nothing
     shown = contents(session, frame, erased) if erased else shown
     gone, metric = dict.fromkeys(thing.name for thing in erased), state.scale.source != "none"

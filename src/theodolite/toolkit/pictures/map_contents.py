@@ -34,9 +34,10 @@ class Contents:
 
 def contents(session: Session, frame: int | None, erased: list[Instance]) -> Contents:
     """All that is tied to the frame, less what is erased."""
-    state, cameras = session.scene.state, _cameras(session, frame)
-    measuring.require_up(state)
+    cameras = _cameras(session, frame)
     group, gone = cameras[0].group if cameras else 0, {thing.name for thing in erased}
+    session.scene.focus_on(group)
+    measuring.require_up(state := session.scene.state)
     things, outline = things_in(state, group, erased), state.plan.outline if state.plan else None
     return Contents(
         group,
@@ -57,7 +58,7 @@ def _cameras(session: Session, frame: int | None) -> list[Instance]:
             hint = "theo place-camera 1 --from 0 --turn DEG" if len(frames) > 1 else "theo frames"
             raise EvidenceError("no_map", "No frame has a place, so there is no map to draw.", hint)
         return []
-    first = placed[0] if frame is None else frame
+    first = min(placed, key=lambda number: frames[number].group or 0) if frame is None else frame
     own = places.camera(session, first)
     return [own, *(places.camera(session, n) for n in placed if frames[n].group == own.group and n != first)]
 

@@ -46,8 +46,8 @@ def cloud_spacing(state: SceneState) -> float:
 
 def cloud_of(scene: Draft, group: int, without: Iterable[Instance] = ()) -> tuple[Array, Array]:
     """The points (3, n) and their colours (n, 3), less those of some things. What these stand on stays."""
-    state = scene.state
-    if not state.cloud or group != next((frame.group for frame in state.frames if frame.depth), 0):
+    state = scene.state.focused(group)
+    if not state.cloud:
         return np.zeros((3, 0), np.float32), np.zeros((0, 3), np.uint8)
     cloud, spacing = scene.blobs.array(state.cloud), cloud_spacing(state)
     points, colours = np.ascontiguousarray(cloud["xyz"].T), np.ascontiguousarray(cloud["rgb"])
@@ -67,4 +67,5 @@ def is_solid(thing: Instance, has_cloud: bool) -> bool:
 
 
 def camera_heights(state: SceneState) -> list[float]:
-    return [float(f.world_from_camera[2, 3]) for f in state.frames if f.depth and f.world_from_camera is not None]
+    poses = (frame.world_from_camera for frame in state.frames if frame.depth and frame.group == state.focus)
+    return [float(pose[2, 3]) for pose in poses if pose is not None]

@@ -1,0 +1,66 @@
+"""A first guess at each frame's camera, and how far it may be off."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from theodolite.geometry import Array
+from theodolite.geometry.camera import Camera
+from theodolite.perception.reconstruct.estimate import Source
+from theodolite.perception.reconstruct.matching.epipolar import estimate_move, misfit
+from theodolite.perception.reconstruct.matching.graph import FEWEST_MATCHES, Matcher, Pair, slack_of
+from theodolite.perception.threads import in_threads
+
+# Standard deviations of the log of the focal length, of the centre in focal lengths, and of radial distortion.
+UNKNOWN, FROM_EXIF, GIVEN = (0.25, 0.005, 0.005, 0.02), (0.03, 0.005, 0.005, 0.01), (1e-6,) * 4
+TRIED_FACTORS = 1.25 ** np.arange(-4, 5)
+
+
+@dataclass(frozen=True, eq=False)
+class Lenses:
+    cameras: list[Camera]  # of each frame
+    lens: Array  # of each frame: a row of the spreads
+    spreads: Array  # (lenses, 4)
+    usual: Array  # (lenses, 4): the corrections that would be likeliest if no frame had been seen
+
+    def corrected(self, frame: int, corrections: Array) -> Camera:
+        camera = self.cameras[frame]
+        if self.spreads[self.lens[frame], 0] == GIVEN[0]:
+            return camera
+        log_focal, x, y, bend = corrections[self.lens[frame]].tolist()
+        focal, cx, cy = camera.fx * float(np.exp(log_focal)), camera.cx + x * camera.fx, camera.cy + y * camera.fx
+        return replace(camera, fx=focal, fy=focal, cx=cx, cy=cy, distortion=(bend, 0.0, 0.0, 0.0, 0.0))
+
+
+def guess_lenses(sources: Sequence[Source], matcher: Matcher) -> Lenses:
+    """Frames of one size that say nothing of their lens are taken to share one."""
+    keys = [source.camera or (source.lens, *sorted(source.colour.shape[:2])) for source in sources]
+    owners = dict(zip(keys, sources, strict=True))
+    lens = np.array([list(owners).index(key) for key in keys])
+    spreads = np.array([GIVEN if one.camera else FROM_EXIF if one.focal_hint else UNKNOWN for one in owners.values()])
+    unknown = spreads[lens, 0] == UNKNOWN[0]
+
+    def cameras(factor: float) -> list[Camera]:
+        return [source.likely_camera(factor if free else 1) for source, free in zip(sources, unknown, strict=True)]
+
+    pairs = [pair for pair in matcher.likely_pairs() if unknown[list(pair)].any()]
+    tried = list(map(cameras, TRIED_FACTORS))
+    fits = in_threads(lambda pair: _fits(matcher, pair, tried), pairs[:: 1 + len(pairs) // 24])
+    merit = np.sum(fits, axis=0) - 0.5 * (np.log(TRIED_FACTORS) / UNKNOWN[0]) ** 2
+    best, usual = int(np.argmax(merit)), np.zeros_like(spreads)
+    usual[spreads[:, 0] == UNKNOWN[0], 0] = -np.log(TRIED_FACTORS[best])
+    return Lenses(tried[best], lens, spreads, usual)
+
+
+def _fits(matcher: Matcher, pair: Pair, tried: list[list[Camera]]) -> Array:
+    """A rough log-likelihood of each set of cameras. One pair alone cannot outvote the usual focal length by much."""
+    matches, fits = matcher.matches(pair), np.zeros(len(tried))
+    matches = matches[:: 1 + len(matches) // 150]
+    if len(matches) < 2 * FEWEST_MATCHES:
+        return fits
+    for number, cameras in enumerate(tried):
+        (first, second), slack = matcher.rays(pair, matches, cameras), slack_of(*(cameras[i] for i in pair))
+        off = misfit(estimate_move(first, second, slack, tries=60).second_from_first, first, second) / slack
+        fits[number] = (1 - off**2).clip(0).sum()
+    return 0.15 * (fits - fits.max()).clip(-15) * (fits.max() >= 1.5 * FEWEST_MATCHES)
