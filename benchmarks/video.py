@@ -38,7 +38,7 @@ import sys
 from pathlib import Path
 from theodolite.capture.discover import read_capture
 from theodolite.perception.reconstruct.tracking import track
-shots = (capture := read_capture([Path(sys.argv[1])])).shots
+shots = read_capture([Path(sys.argv[1])]).shots
 track(shots, [(800, 450)] * len(shots))
 print(len(shots), next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
@@ -49,9 +49,9 @@ def encode(path, frames: Iterable, *, rate=RATE, codec="libx264", times=None, pr
     frames = iter(frames)
     first = next(frames)
     with av.open(str(path), "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as container:
-        usual = {"preset": "ultrafast", "crf": "20"} if codec.startswith("libx") else {}
+        usual = {"preset": "superfast", "crf": "20"} if codec.startswith("libx") else {}
         stream = container.add_stream(codec, rate, options=usual | options)
-        stream.height, stream.width = first.shape[:2]
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
         if times is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
         if prepare:
@@ -140,8 +140,8 @@ def report(clip: Path, most: int | None, poses=None, camera=None) -> None:
                 errors.append(epipolar_errors(here, there, fitted))
         if len(errors := np.concatenate(errors)):
             print(
-                f"  {gap} apart: {np.median(counts):.0f} shared (least {min(counts)}; {np.mean(np.array(counts) >= 20):.0%} "
-                f"have 20), median error {np.median(errors):.2f} px of 640, {np.mean(errors > 2):.1%} over 2 px"
+                f"  {gap} apart: {np.median(counts):.0f} shared ({np.mean(np.array(counts) >= 20):.0%} have 20), "
+                f"median error {np.median(errors):.2f} px of 640, {np.mean(errors > 2):.1%} over 2 px"
             )
 
 
@@ -152,7 +152,7 @@ def measure_tracks(clips: list[Path], rooms: int, folder: Path) -> None:
         poses = stroll(room, 90)
         if not clip.exists():
             encode(clip, filmed(room, poses, camera), preset="medium")
-        for most in (24, 6):
+        for most in (24, 8):
             report(clip, most, poses, camera)
     for clip in clips:
         report(clip, None)
@@ -170,14 +170,14 @@ def measure_speed(seconds: int, height: int, codec: str, folder: Path) -> None:
     clip = folder / f"{codec}-{height}-{seconds}.mp4"
     if not clip.exists():
         frames = panning(height / 100 * np.arange(seconds * RATE), (height * 16 // 9, height))
-        encode(clip, frames, codec=codec, preset="superfast", g=str(RATE))
+        encode(clip, frames, codec=codec, g=str(RATE))
     started = time.process_time()
     with av.open(str(clip)) as container:
         decoded = sum(1 for _ in container.decode(video=0))
     plain = time.process_time()
-    shots = (capture := read_capture([clip])).shots
+    shots = read_capture([clip]).shots
     read = time.process_time()
-    track(capture.shots, [(800, 450)] * len(shots))
+    track(shots, [(800, 450)] * len(shots))
     print(f"CPU s: decoding all {decoded} frames {plain - started:.1f}, ", end="")
     print(f"reading {len(shots)} of them {read - plain:.1f}, tracking {time.process_time() - read:.1f}")
 

@@ -278,3 +278,19 @@ def test_inputs_without_frames_say_why(write, refusal):
     assert refusal(write.root).code == "no_frames"
     assert refusal(write.root / "absent").code == "missing_file"
     assert refusal(write.text("walk.mov", "")).code == "bad_video"
+
+
+def test_tum_folders_alone_keep_their_depth_unit(write):
+    folder = write.tum("rgbd_dataset_freiburg1_desk")
+    for path in folder.glob("*.txt"):
+        path.unlink()
+    assert read_capture([folder]).depth_units_per_m == 5000
+
+
+def test_a_broken_log_is_an_error_and_unknown_poses_are_noted(write, refusal):
+    folder = write.redwood(log="bedroom.log")
+    write.text("scan/bedroom.log", "0 0 1\n1 0 0 0\n0 1 0\n")
+    assert refusal(folder).code == "bad_pose"
+    (folder / "bedroom.log").unlink()
+    write.text("scan/pose/0.txt", write.matrix(0))
+    assert noted(read_capture([folder]), "No poses were taken from pose")

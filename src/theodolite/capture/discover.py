@@ -37,7 +37,7 @@ def read_capture(
     """Lists one capture's folder, one transforms.json, or any number of photos, videos and folders of them.
 
     `intrinsics` is (fx, fy, cx, cy) in pixels of the upright colour images, and overrides the files. Frames chosen
-    from videos are written under `scratch`, or else to a folder that lasts as long as the capture. `max_frames`
+    from videos are written under `scratch`, or else to a folder that lasts as long as their shots. `max_frames`
     steers that choice alone: photos and scans are always listed whole.
     """
     if not inputs:

@@ -20,8 +20,8 @@ def describe_lens(tags: Mapping[int, object], size: tuple[int, int]) -> tuple[st
     names = [str(tags.get(tag, "")).strip("\0 ") for tag in (Base.Make, Base.Model, Base.LensModel)]
     lens = "|".join([*names, f"{focal:g}", f"{equivalent:g}", f"{zoom or 1:g}"])
     shape = max(size) / min(size)
-    # Beyond 21:9 it is a panorama or a strip cut from a photo, of which the tag says nothing.
-    if not _PLAUSIBLE_MM[0] <= equivalent <= _PLAUSIBLE_MM[1] or shape > 2.4:
+    # Makers differ on whether the tag includes digital zoom, and it says nothing of a panorama.
+    if not _PLAUSIBLE_MM[0] <= equivalent <= _PLAUSIBLE_MM[1] or zoom > 1.05 or shape > 2.4:
         return lens, None
     return lens, equivalent / _FILM_DIAGONAL_MM * math.hypot(1, 1 / shape)
 

@@ -15,6 +15,7 @@ class ClipFrame:
     path: Path  # the video
     reel: Path  # small grey copies of the clip's frames, which `video.reel` reads
     place: int  # of this frame on the reel; it grows with time
+    keeper: TemporaryDirectory[str] | None = field(default=None, compare=False)  # removes the files with the last shot
 
 
 @dataclass(frozen=True)
@@ -40,4 +41,3 @@ class Capture:
     up_hint: Array | None = None  # in the poses' world, from an accelerometer; good to about 10 degrees
     notes: tuple[str, ...] = ()  # whole sentences: what was assumed or skipped
     posed: bool = True  # False where the files make no claim about poses
-    scratch: TemporaryDirectory[str] | None = field(default=None, compare=False, repr=False)  # goes with the capture

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from theodolite.capture.files import colour_folder, entries, is_image, is_video, listed
 from theodolite.capture.grids import Grids, Intrinsics, Lens
@@ -32,20 +31,16 @@ def read(
     photos, videos = list(filter(is_image, files)), list(filter(is_video, files))
     shots = {photo: [_shot(photo, intrinsics)] for photo in photos}
     notes = [f"Skipped what is not a photo: {listed([file.name for file in skipped])}."] if skipped else []
-    temporary = None
     if videos:
         from theodolite.capture.video.clips import read_clips
 
-        if scratch is None:
-            temporary = TemporaryDirectory(prefix="theodolite-")
-            scratch = Path(temporary.name)
         most = max_frames and max(max_frames - len(photos), (max_frames + 1) // 2)
         clips, sampling = read_clips(videos, intrinsics, scratch, most, progress)
         shots |= clips
         notes += sampling
     layout = " and ".join(name for name, found in (("photos", photos), ("video", videos)) if found)
     ordered = tuple(shot for file in files for shot in shots[file])
-    return Capture(layout, ordered, notes=tuple(notes), posed=False, scratch=temporary)
+    return Capture(layout, ordered, notes=tuple(notes), posed=False)
 
 
 def sort_out(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:

@@ -11,7 +11,7 @@ _TIME_SHARE = 0.25  # of the spacing; the rest goes by the picture's motion
 _TRAVEL_A_SECOND = 0.02  # what time is worth between clips, so that one from a tripod gets its share
 _USEFUL_STEP = 0.02  # of travel; frames closer than this show the same
 _FEWEST = 16
-_UNEVENNESS = 0.6  # what a step twice too long costs, against the log of sharpness
+_UNEVENNESS = 0.7  # the weight of an uneven step, against the log of sharpness
 
 
 def shares(skims: Sequence[Skim], most: int, *, fill: bool) -> list[int]:
@@ -37,7 +37,8 @@ def choose(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
     # A shortest path: cost[i] is that of the best choice so far that ends with candidate i.
     reach = min(total - 1, 8 * total // count)
     before = np.arange(total)[:, None] - np.arange(1, reach + 1)
-    steps = np.where(before >= 0, _UNEVENNESS * (along[:, None] - along[before] - 1) ** 2, np.inf)
+    gaps = np.abs(along[:, None] - along[before])
+    steps = np.where(before >= 0, _UNEVENNESS * (gaps - 1) ** 2 / np.sqrt(gaps + 0.02), np.inf)
     cost, links = blur + 4 * _UNEVENNESS * along**2, []
     for _ in range(count - 1):
         ways = cost[before] + steps
@@ -59,7 +60,11 @@ def _positions(candidates: Sequence[Candidate]) -> Array:
 
 
 def _blur(candidates: Sequence[Candidate], along: Array) -> Array:
-    """How much less detail each has than its best neighbour, so that a bare wall is not taken for blur."""
+    """How much less detail each has than its neighbours. Far ones count for less: a bare wall is not blur."""
     detail = np.array([candidate.sharpness for candidate in candidates])
-    starts, ends = np.searchsorted(along, along - 0.75), np.searchsorted(along, along + 0.75, "right")
-    return np.array([detail[start:end].max() for start, end in zip(starts, ends, strict=True)]) - detail
+
+    def best_within(steps: float) -> Array:
+        starts, ends = np.searchsorted(along, along - steps), np.searchsorted(along, along + steps, "right")
+        return np.array([detail[start:end].max() for start, end in zip(starts, ends, strict=True)])
+
+    return 0.6 * best_within(0.75) + 0.4 * best_within(4) - detail

@@ -1,8 +1,9 @@
 """Reads videos as shots."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory, mkdtemp
 
 import cv2
 
@@ -13,6 +14,7 @@ from theodolite.capture.video import tones
 from theodolite.capture.video.choosing import choose, shares
 from theodolite.capture.video.decoding import Video, opened
 from theodolite.capture.video.skimming import Candidate, Skim, skim, write_jpeg
+from theodolite.errors import TheoError
 from theodolite.geometry.camera import Camera
 
 USUAL_FRAMES = 64
@@ -23,7 +25,7 @@ _WIDE_STEP = 0.5  # of travel; neighbours further apart than this share little
 def read_clips(
     paths: Sequence[Path],
     intrinsics: Intrinsics | None,
-    scratch: Path,
+    scratch: Path | None,
     most: int | None,
     progress: Callable[[str], None],
 ) -> tuple[dict[Path, list[Shot]], list[str]]:
@@ -31,10 +33,14 @@ def read_clips(
     for path in paths:  # a broken last file is reported before minutes go into the first
         with opened(path):
             pass
-    scratch.mkdir(parents=True, exist_ok=True)
+    keeper = None
+    if scratch is None:
+        keeper = TemporaryDirectory(prefix="theodolite-")
+        scratch = Path(keeper.name)
     skims, cameras, faults = [], [], []
     for path in paths:
-        with opened(path) as video:
+        with _writing(scratch), opened(path) as video:
+            scratch.mkdir(parents=True, exist_ok=True)
             skims.append(skim(video, Path(mkdtemp(prefix="clip-", dir=scratch)), most or USUAL_FRAMES, progress))
             cameras.append(_camera(skims[-1], intrinsics))
             faults += _faults(video, skims[-1])
@@ -47,7 +53,7 @@ def read_clips(
                 _finish(frame, skimmed),
                 camera=camera,
                 time_s=frame.time_s,
-                clip=ClipFrame(path, skimmed.reel, frame.place),
+                clip=ClipFrame(path, skimmed.reel, frame.place, keeper),
                 lens=f"clip {number}",
             )
             for frame in chosen
@@ -56,6 +62,15 @@ def read_clips(
             candidate.file.unlink(missing_ok=True)
         notes.append(_sampling(path, skimmed, chosen))
     return shots, notes + faults
+
+
+@contextmanager
+def _writing(scratch: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"The video's frames cannot be written to {scratch}: {error.strerror}."
+        raise TheoError("unwritable", message, "Free some space there, or check its permissions.") from error
 
 
 def _finish(frame: Candidate, skimmed: Skim) -> Path:
@@ -88,9 +103,8 @@ def _sampling(path: Path, skimmed: Skim, chosen: Sequence[Candidate]) -> str:
 
 def _faults(video: Video, skimmed: Skim) -> list[str]:
     name, notes = video.path.name, []
-    short = skimmed.end_s < 0.9 * video.duration_s - 8 / video.rate
-    if video.damaged or short:
-        claimed = f" of {video.duration_s:.1f} s" if short else ""
+    if video.damaged:
+        claimed = f" of {video.duration_s:.1f} s" if video.duration_s else ""
         notes.append(f"{name} is damaged or cut short; the frames that decode reach {skimmed.end_s:.1f} s{claimed}.")
     if skimmed.misfits:
         notes.append(f"Left out {skimmed.misfits} frames of {name} that have another shape than its first.")

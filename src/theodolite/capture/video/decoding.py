@@ -22,7 +22,8 @@ class Video:
     def __init__(self, path: Path, container: InputContainer) -> None:
         streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
         if not streams:
-            raise unreadable(path, "it holds sound but no moving picture" if container.streams.audio else "it is empty")
+            cause = "it holds sound but no moving picture" if container.streams.audio else "it is empty"
+            raise unreadable(path, cause)
         streams = [stream for stream in streams if stream.codec_context]
         if not streams:
             raise unreadable(path, "there is no decoder for its codec")
@@ -40,32 +41,35 @@ class Video:
         """Each frame, with increasing seconds since the first. `thinned` leaves out those that no other depends on."""
         codec = self._stream.codec_context
         codec.thread_type = "AUTO"
-        if thinned and "avi" not in self._container.format.name:  # whose frames have no times of their own
+        shown_times = self._container.format.name != "avi"  # which has only the times at which to decode
+        if thinned and shown_times:
             codec.skip_frame = "NONREF"
-        time, stamp = None, None
+        time, last = None, None
         for frame in self._decoded():
             self.damaged |= frame.is_corrupt
-            step = frame.time - stamp if frame.time is not None and stamp is not None else 0.0
-            if "avi" in self._container.format.name and frame.dts is not None and frame.time_base:
-                new = float(frame.dts * frame.time_base)
-                step, stamp = new - stamp if stamp is not None else 0.0, new
-            else:
-                stamp = frame.time
+            stamp = frame.pts if shown_times else frame.dts
+            step = 0.0 if stamp is None or last is None else float((stamp - last) * (self._stream.time_base or 0))
+            last = stamp
             time = 0.0 if time is None else time + (step if 0 < step < _LONGEST_GAP_S else 1 / self.rate)
             yield round(time, 6), frame
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         """Goes on past a broken packet, and ends where the file stops making sense."""
         codec = self._stream.codec_context
+        reach_s = 0.0  # of any stream, since the sound may outlast the picture
         try:
-            for packet in self._container.demux(self._stream):
-                self.damaged |= packet.is_corrupt
-                try:
-                    yield from codec.decode(packet)
-                except av.FFmpegError:
-                    self.damaged = True
+            for packet in self._container.demux():
+                if (stamp := packet.pts or packet.dts) and packet.time_base:
+                    reach_s = max(reach_s, float((stamp + (packet.duration or 0)) * packet.time_base))
+                if packet.stream is self._stream:
+                    self.damaged |= packet.is_corrupt
+                    try:
+                        yield from codec.decode(packet)
+                    except av.FFmpegError:
+                        self.damaged = True
         except av.FFmpegError:
             self.damaged = True
+        self.damaged |= reach_s < 0.95 * self.duration_s - 3 / self.rate
 
 
 @contextmanager
@@ -77,7 +81,10 @@ def opened(path: Path) -> Iterator[Video]:
     except av.FFmpegError as error:
         raise unreadable(path, "it is empty, cut short or in no known format") from error
     with container:
-        yield Video(path, container)
+        try:
+            yield Video(path, container)
+        except av.FFmpegError as error:
+            raise unreadable(path, f"its pictures cannot be converted ({error.strerror})") from error
 
 
 def unreadable(path: Path, cause: str) -> InputError:

@@ -3,13 +3,15 @@
 import cv2
 import numpy as np
 from av import VideoFrame
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from theodolite.geometry import Array
 
 LONGEST_SIDE = 1920
 GREY_SIDE = 640
 
+# The quick conversion tints the greys of 10-bit video, and tone mapping would magnify that.
+_EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _UNSPECIFIED = 2  # of a colour matrix
 _MATRICES = {1: "ITU709", 4: "FCC", 7: "SMPTE240M", 9: "BT2020", 10: "BT2020"}  # the rest are BT.601
 
@@ -48,8 +50,9 @@ class Screen:
         matrix = _MATRICES.get(frame.colorspace, "ITU601")
         if frame.colorspace == _UNSPECIFIED and min(frame.width, frame.height) >= 720:  # as players assume
             matrix = "ITU709"
+        method = _EXACT if frame.format.components[0].bits > 8 else Interpolation.BICUBIC
         width, height = self._within(LONGEST_SIDE)
-        shown = self._to_colour.reformat(frame, width, height, "bgr24", src_colorspace=matrix, interpolation="BICUBIC")
+        shown = self._to_colour.reformat(frame, width, height, "bgr24", src_colorspace=matrix, interpolation=method)
         return self._upright(shown.to_ndarray())
 
     def _within(self, side: int) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from av import VideoFrame
 
 from theodolite.capture.video import reel
 from theodolite.capture.video.decoding import Video, unreadable
-from theodolite.capture.video.motion import Glance, sharpness
+from theodolite.capture.video.motion import STEP, Glance, Odometer, sharpness
 from theodolite.capture.video.pixels import Screen
 from theodolite.geometry import Array
 
@@ -19,7 +19,6 @@ _STRETCHES = 2.5  # for each frame wanted, by time; motion adds about as many
 _SLIDES_PER_S = 5.0  # frames that come more slowly were already chosen by someone
 _THINNED_FROM = 12  # frames for each one wanted
 _SHORTEST_STEP_S = 1 / 40  # between the frames looked at in a thinned clip
-_REEL_STEP = 0.01  # of travel
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class _Stretches:
     def __init__(self, screen: Screen, file: BinaryIO, folder: Path, duration_s: float, most: int) -> None:
         self._screen, self._file, self._folder = screen, file, folder
         self._duration_s, self._count = duration_s, _STRETCHES * most
-        self._anchor: tuple[Glance, float] | None = None  # travel is measured from here, so that tremor adds none
+        self._odometer = Odometer()
         self._start = (0.0, 0.0)  # the time and travel at which this stretch began
         self._best: tuple[Candidate, VideoFrame, Glance] | None = None
         self._kept: Glance | None = None
@@ -93,11 +92,7 @@ class _Stretches:
         """Takes the next frame, and returns the best of the stretch that it ends, if it ends one."""
         grey = self._screen.grey(frame)
         glance = Glance(grey)
-        anchor, anchor_travel = self._anchor or (glance, 0.0)
-        travel = anchor_travel + anchor.travel_to(glance)
-        moved = self._anchor is None or travel - anchor_travel >= _REEL_STEP
-        if moved:
-            self._anchor = glance, travel
+        travel, moved = self._odometer.read(glance, time)
         closed = self.close() if alone or self._ends_at(time, travel) else []
         if self._best is None:
             self._start = time, travel
@@ -121,4 +116,4 @@ class _Stretches:
         span_s = max(self._duration_s, time, 1e-6)
         whole_travel = max(travel, 0.5 * travel * span_s / max(time, 0.1 * span_s))  # a low guess
         long = time - self._start[0] >= span_s / self._count
-        return long or travel - self._start[1] >= max(whole_travel / self._count, _REEL_STEP)
+        return long or travel - self._start[1] >= max(whole_travel / self._count, STEP)

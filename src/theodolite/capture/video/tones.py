@@ -16,6 +16,7 @@ _TO_BT709 = np.array([[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-
 
 def tone_mapped(signal: Array, transfer: int, primaries: int) -> Array:
     """BGR uint8 in an HDR curve, as ordinary video would have recorded it."""
+    light: Array
     levels = np.linspace(0, 1, 256)
     if transfer == PQ:
         root = levels ** (1 / 78.84375)

@@ -5,10 +5,11 @@ import numpy as np
 
 from theodolite.geometry import Array
 
-RADIUS = 8
-_ROUNDS = 6
-_LEAST_CORNER = 0.25  # grey levels a pixel, in the weaker direction; below this there is only noise
-_STIFFNESS = 0.02  # holds the warp where the patch itself does not decide it
+RADIUS = 11
+_ROUNDS = 4
+_LEAST_CORNER = 0.4  # grey levels a pixel, in the weaker direction; below this there is only noise
+_BEST_FIT = 0.002  # of 1 - correlation; compression can copy a patch exactly to the wrong place
+_STIFFNESS = 0.04  # holds the warp where the patch itself does not decide it
 
 _OFFSETS = np.mgrid[-RADIUS : RADIUS + 1, -RADIUS : RADIUS + 1][::-1].reshape(2, -1).astype(np.float32)  # x, y
 _WEIGHTS = np.exp(-(_OFFSETS**2).sum(axis=0) / (2 * (0.7 * RADIUS) ** 2))
@@ -16,11 +17,11 @@ _WEIGHTS /= _WEIGHTS.sum()
 
 
 def smoothed(grey: Array) -> Array:
-    return cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 0.8)
+    return cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.0)
 
 
 def corners(picture: Array, taken: Array, total: int) -> Array:
-    """The best corner of each cell of a grid of about `total` that holds none of `taken`, so weak texture gets its share."""
+    """The best corner in each of about `total` cells, unless one of `taken` is there. So weak texture gets a share."""
     rows, columns = picture.shape
     cell = max(6, round(np.sqrt(rows * columns / total)))
     strength = np.sqrt(np.maximum(cv2.cornerMinEigenVal(picture, 7), 0)) / 2  # as a slope
@@ -37,7 +38,7 @@ def corners(picture: Array, taken: Array, total: int) -> Array:
 
 
 def cut(picture: Array, points: Array, warps: Array) -> Array:
-    """The patch (n, pixels) round each point, with no mean and unit contrast. `warps` (n, 2, 2) take patch to picture."""
+    """The patch round each point, flat, with no mean and unit contrast. `warps` (n, 2, 2) take patch to picture."""
     if not len(points):
         return np.empty((0, len(_WEIGHTS)), np.float32)
     where = (warps @ _OFFSETS + points[:, :, None]).astype(np.float32)
@@ -46,12 +47,12 @@ def cut(picture: Array, points: Array, warps: Array) -> Array:
     return values / np.sqrt(values**2 @ _WEIGHTS + 1e-4)[:, None]
 
 
-def align(picture: Array, patches: Array, points: Array, warps: Array) -> tuple[Array, Array, Array]:
-    """The points and warps at which the picture best shows each patch, and the correlation there."""
-    side = 2 * RADIUS + 1
-    down, across = (
-        slope.reshape(len(patches), -1) for slope in np.gradient(patches.reshape(-1, side, side), axis=(1, 2))
-    )
+def align(picture: Array, patches: Array, points: Array, warps: Array) -> tuple[Array, Array, Array, Array]:
+    """The points and warps at which the picture best shows each patch, the correlation there, and a doubt.
+
+    The doubt is how far the patch could slide, in pixels, before it fitted twice as badly. It is large along an edge.
+    """
+    across, down = _slopes(patches)
     x, y = _OFFSETS / RADIUS
     slopes = np.stack([across, down, across * x, across * y, down * x, down * y], axis=1)
     slopes -= (slopes @ _WEIGHTS)[..., None]
@@ -65,4 +66,16 @@ def align(picture: Array, patches: Array, points: Array, warps: Array) -> tuple[
         step = (solver @ (cut(picture, points, warps) - patches)[..., None])[..., 0].clip(-2, 2)
         warps = warps @ (np.eye(2, dtype=np.float32) - step[:, 2:].reshape(-1, 2, 2) / RADIUS)
         points = points - (warps @ step[:, :2, None])[..., 0]
-    return points, warps, (cut(picture, points, warps) * patches) @ _WEIGHTS
+    found = cut(picture, points, warps)
+    likeness = (found * patches) @ _WEIGHTS
+    # Slopes of one patch against the other's, so that the noise in each does not pass for texture.
+    found_across, found_down = _slopes(found)
+    xx, yy = (across * found_across) @ _WEIGHTS, (down * found_down) @ _WEIGHTS
+    xy = (across * found_down + down * found_across) @ _WEIGHTS / 2
+    weakest = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
+    return points, warps, likeness, np.sqrt(2 * np.maximum(1 - likeness, _BEST_FIT) / np.maximum(weakest, 1e-9))
+
+
+def _slopes(patches: Array) -> tuple[Array, Array]:
+    down, across = np.gradient(patches.reshape(len(patches), 2 * RADIUS + 1, -1), axis=(1, 2))
+    return across.reshape(patches.shape), down.reshape(patches.shape)
