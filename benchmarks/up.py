@@ -1,6 +1,6 @@
 """Measures the error in up and how often its interval holds, on real captures and on rendered rooms.
 
-    python benchmarks/up.py [--captures DATA/captures] [--seeds FIRST LAST] [--draws N]
+    python benchmarks/up.py [--captures DATA/captures] [--seeds FIRST LAST] [--draws N] [--photos FOLDER ...]
 
 Seeds below 100 were used in choosing the constants. The captures' labels were made by a model.
 """
@@ -8,6 +8,7 @@ Seeds below 100 were used in choosing the constants. The captures' labels were m
 import argparse
 import json
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -19,6 +20,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from theodolite import Scene
+from theodolite.capture.images import read_colour
 from theodolite.geometry import Array
 from theodolite.geometry.camera import Camera
 from theodolite.geometry.depthmap import DepthMap
@@ -32,6 +34,7 @@ from theodolite.synthetic.rooms import random_room
 from theodolite.synthetic.walk import held, scan_camera
 
 DEPTHS = ("sensor", "estimated", "none")
+PHOTO_ENDINGS = (".jpg", ".jpeg", ".png", ".heic")
 COUNTS = (1, 2, 4, 8, None)
 
 
@@ -52,10 +55,11 @@ class Trial:
     views: list[View]
     surface: Surfels | None
     exact: bool
+    metric: bool
     up: Array
 
     def run(self) -> Up:
-        return find_up(self.views, self.surface, hint=None, exact=self.exact, metric=self.exact)
+        return find_up(self.views, self.surface, hint=None, exact=self.exact, metric=self.metric)
 
 
 def captured(capture: Path) -> Place:
@@ -95,10 +99,11 @@ def turned(shot: Shot, quarters: int) -> Shot:
     return Shot(View(np.ascontiguousarray(colour), camera, pose), depth)
 
 
-def estimated(shots: list[Shot], rng: np.random.Generator) -> list[Shot]:
-    """As if from the colour alone: a wrong focal length, poses 1-3° off, warped depth, and a median depth of 2."""
+def estimated(shots: list[Shot], metric: bool, rng: np.random.Generator) -> list[Shot]:
+    """As if from the colour alone: a wrong focal length, poses 1-3° off, warped depth, and a rough scale or none."""
     zoom, warp, turn_deg = np.exp(rng.normal(0, 0.08)), rng.uniform(0.01, 0.05), rng.uniform(1, 3)
     scale = 2 / np.median(np.concatenate([depth[depth > 0] for _, depth in shots]))
+    scale = np.exp(rng.normal(0, 0.1)) if metric else scale
     stereo, result = len(shots) > 1 and rng.random() < 0.5, []
     for (colour, camera, pose), depth in shots:
         size = camera.width, camera.height
@@ -118,7 +123,8 @@ def trial(place: Place, count: int | None, depth: str, quarters: int, rng: np.ra
     """Some frames of the place, in a world that is turned at random."""
     chosen = np.sort(rng.permutation(len(place.shots))[:count])
     true = [turned(place.shots[number], quarters) for number in chosen]
-    shots = true if depth == "sensor" else estimated(true, rng)
+    exact, metric = depth == "sensor", depth == "sensor" or (depth == "estimated" and rng.random() < 0.5)
+    shots = true if exact else estimated(true, metric, rng)
     world = rigid(Rotation.random(random_state=rng).as_matrix(), np.zeros(3))
     views = [view._replace(world_from_camera=world @ view.world_from_camera) for view, _ in shots]
     # Each frame carries the true up into the world by its own pose, error included.
@@ -126,8 +132,8 @@ def trial(place: Place, count: int | None, depth: str, quarters: int, rng: np.ra
         new.world_from_camera[:3, :3] @ old.view.world_from_camera[:3, :3].T @ place.up
         for new, old in zip(views, true, strict=True)
     ]
-    maps = [DepthMap(shot.depth, view.camera, view.world_from_camera) for shot, view in zip(shots, views, strict=True)]
-    return Trial(views, None if depth == "none" else surfels(maps), depth == "sensor", unit(np.sum(ups, axis=0)))
+    maps = [DepthMap(shot.depth, *view[1:], 0.0 if exact else 0.02) for shot, view in zip(shots, views, strict=True)]
+    return Trial(views, None if depth == "none" else surfels(maps), exact, metric, unit(np.sum(ups, axis=0)))
 
 
 def trials(places: list[Place], draws: int) -> Iterator[tuple[tuple[str, bool, int | None], Place, Trial]]:
@@ -163,12 +169,35 @@ def report(title: str, places: list[Place], draws: int) -> None:
         print(f"{depth} | {'sideways' if sideways else 'upright'} | {count or 'all'} | {summary(rows)}", flush=True)
 
 
+def report_photos(folders: list[Path]) -> None:
+    """Unlabelled photos that are stored upright show only whether the right axis is found."""
+    paths = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix.lower() in PHOTO_ENDINGS)
+    for sideways in (False, True):
+        verdicts: Counter[str] = Counter()
+        for number, path in enumerate(paths):
+            colour = read_colour(path)
+            height, width = colour.shape[:2]
+            camera = Camera(width, height, *[0.85 * max(width, height)] * 2, (width - 1) / 2, (height - 1) / 2)
+            view = turned(Shot(View(colour, camera, np.eye(4)), colour), sideways * (1 + 2 * (number % 2))).view
+            up = find_up([view], None, hint=None, exact=False, metric=False)
+            x, y, _ = up.direction
+            verdict = "right" if -y > abs(x) else "wrong, with a note" if up.notes else "wrong, with no note"
+            verdicts["unknown" if up.tilt_deg >= 90 else verdict] += 1
+            verdicts["right, with a note"] += up.tilt_deg < 90 and verdict == "right" and bool(up.notes)
+            verdicts["right, within 10°"] += up.tilt_deg < 10 and verdict == "right"
+        print(f"{len(paths)} photos, {'sideways' if sideways else 'upright'}: {dict(verdicts)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--captures", type=Path)
     parser.add_argument("--seeds", type=int, nargs=2, default=(100, 107))
-    parser.add_argument("--draws", type=int, default=8, help="single frames drawn from each place; fewer of more")
+    parser.add_argument("--draws", type=int, default=16, help="single frames drawn from each place; fewer of more")
+    parser.add_argument("--photos", type=Path, nargs="+", help="judge the upright photos under these folders instead")
     arguments = parser.parse_args()
+    if arguments.photos:
+        report_photos(arguments.photos)
+        return
     if arguments.captures:
         places = [captured(truth.parent) for truth in sorted(arguments.captures.glob("*/truth.json"))]
         report("Captures", places, arguments.draws)

@@ -22,7 +22,7 @@ class Belief(NamedTuple):
 
     def sharpened(self, evidence: Array, among: Array) -> "Belief":
         """With evidence that only tells some directions from each other, and leaves their total as it is."""
-        weights = self.shares * among * np.exp(np.minimum(evidence - evidence[among].max(), 0))
+        weights = self.shares * among * np.exp(evidence)
         return Belief(self.ups, np.where(among, weights / weights.sum() * self.shares[among].sum(), self.shares))
 
     def centre(self) -> Array:
@@ -33,9 +33,6 @@ class Belief(NamedTuple):
             pull = self.shares * (self.ups @ centre > NEAR) / (np.linalg.norm(self.ups - centre, axis=1) + 0.01)
             centre = unit(pull @ self.ups)
         return centre
-
-    def elsewhere(self, centre: Array) -> float:
-        return float(self.shares[self.ups @ centre < NEAR].sum())
 
     def radius_deg(self, centre: Array) -> float:
         """The angle round `centre` that holds 90%."""

@@ -50,18 +50,19 @@ def find_up(views: Sequence[View], surface: Surfels | None, *, hint: Array | Non
     if hint is not None:
         evidence += np.maximum(-8.0, (ups @ hint - 1) / np.radians(HINT_DEG) ** 2)
     looks = np.sqrt(independent(few)) * np.mean([topness(view.colour) for view in few], axis=0)
-    by_turn = evidence + holding(views, ups) + looks[:, None]
+    # Depth shows much of what the picture's looks do, and better.
+    by_turn = evidence + holding(views, ups, exact) + looks[:, None] * (1 if surface is None else 0.6)
     belief = Belief.of(ups, logsumexp(by_turn, axis=0))
     up = belief.centre()
     tilt_deg = belief.radius_deg(up)
-    notes = storage_notes(logsumexp(by_turn, axis=1), belief.elsewhere(up), tilt_deg <= WIDEST_DEG, len(views))
+    notes = storage_notes(by_turn, ups @ up > NEAR, tilt_deg <= WIDEST_DEG, len(views))
     if tilt_deg > WIDEST_DEG:
         return Up(up, 90.0, notes)
 
-    slack_deg = 0.7 if exact else _lens_error_deg(views, up)
+    slack_deg = 1.0 if exact else _lens_error_deg(views, up)
     answer = Voice(up, float(np.hypot(tilt_deg, slack_deg)))
     if exact and surface is not None:
-        answer = min(answer, Voice(*refine_up(surface, up)), key=lambda voice: voice.within_deg)
+        answer = min(answer, _by_levels(surface, up), key=lambda voice: voice.within_deg)
     disputes = []
     if answer.within_deg > 1.5 and learned.installed():
         opinions, failure = learned.ask(views, up)
@@ -94,12 +95,18 @@ def _by_geometry(
     weights = np.repeat(weights[..., None], 6, axis=2) + np.log(SQUARE / 6)
     if surface is not None:
         positions = np.array([view.world_from_camera[:3, 3] for view in views])
-        weights += layout(surface, positions, found.frames, metric)[:, None]
+        weights += np.sqrt(independent(views)) * layout(surface, positions, found.frames, metric)[:, None]
     anywhere = sphere(4000)
     ups = np.vstack([np.concatenate([frames, -frames], axis=2).reshape(-1, 3), anywhere])
     weights = np.append(weights, np.full(len(anywhere), np.log((1 - SQUARE) / len(anywhere))))
     likely = weights > weights.max() - 25
     return ups[likely], weights[likely]
+
+
+def _by_levels(surface: Surfels, up: Array) -> Voice:
+    for _ in range(3):  # the fit creeps, where poses are rough and it starts a degree or two off
+        up, within_deg = refine_up(surface, up)
+    return Voice(up, within_deg)
 
 
 def _lens_error_deg(views: Sequence[View], up: Array) -> float:

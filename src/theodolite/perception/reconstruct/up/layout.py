@@ -16,7 +16,7 @@ def layout(surface: Surfels, positions: Array, frames: Array, metric: bool) -> A
         scores += [[_size(surface, few, positions, up) for up in (*frame, *-frame)] for frame in frames]
     # One plane alone could as well be a wall as a floor.
     others = 1 - np.mean(np.abs(few.normals @ frames[0].T) > FACING, axis=0).max()
-    scores *= min(1.0, others / 0.25)
+    scores *= min(1.0, others / 0.35)
     return scores - logsumexp(scores[0], b=1 / 6)
 
 
@@ -24,12 +24,13 @@ def _shape(surface: Surfels, positions: Array, ups: Array) -> Array:
     """What holds at any scale."""
     facing, heights, eyes = surface.normals @ ups.T, surface.points @ ups.T, positions @ ups.T
     # Tops and floors are seen far more often than undersides and ceilings.
-    score = 3 * np.sqrt(np.minimum(np.mean(facing > FACING, axis=0), 0.25))
-    score -= 1.5 * np.sqrt(np.mean(facing < -FACING, axis=0))
+    score = 5 * np.sqrt(np.minimum(np.mean(facing > FACING, axis=0), 0.25))
+    score -= 4 * np.sqrt(np.mean(facing < -FACING, axis=0))
     # Places are wider than they are high, and people move about them at one height.
     low, high = np.percentile(heights, [1, 99], axis=0)
     span = np.maximum(high, eyes.max(axis=0)) - np.minimum(low, eyes.min(axis=0)) + 1e-6
-    score -= np.minimum(3.5, 3.5 * np.log(span / span.min()))
+    score -= np.minimum(2.5, 4 * np.log(span / span.min()))  # capped, for corridors
+    score -= np.clip(3 * np.log(span / np.median(span)), 0, 2)
     return score - np.minimum(3.0, 0.5 * (eyes.std(axis=0) / (0.1 * span.max())) ** 2)
 
 
@@ -37,5 +38,5 @@ def _size(surface: Surfels, few: Surfels, positions: Array, up: Array) -> float:
     """What rests on metres: the heights of a room and of a person."""
     score = -min(2.5, 2 * max(0.0, np.ptp(np.percentile(few.points @ up, [1, 99])) - 3.0))
     if floor := find_floor(surface, up, positions):
-        score += 1.2 * (0.9 < np.median(positions @ up) - floor.height < 1.9)
+        score += 1.8 * (0.9 < np.median(positions @ up) - floor.height < 1.9)
     return float(score)

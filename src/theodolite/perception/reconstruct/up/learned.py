@@ -54,7 +54,7 @@ def ask(views: Sequence[View], rough_up: Array) -> tuple[Opinions | None, list[s
 
 @cache
 def _network() -> Any:
-    import geocalib
+    import geocalib  # type: ignore[import-not-found, unused-ignore]
 
     from theodolite.perception.networks import device
 

@@ -23,7 +23,7 @@ def line_clues(views: Sequence[View], exact: bool) -> Clues:
     normals, middles, lengths, blur = rows[:, :3], rows[:, 3:6], rows[:, 6], rows[:, 7]
     # Both sides of a rail, or one edge seen twice, say the same thing.
     alike = (np.abs(normals @ normals.T) > np.cos(np.radians(2))) @ lengths
-    weight = lengths / np.maximum(FULL, np.sqrt(FULL * alike))
+    weight = np.minimum(lengths / np.maximum(FULL, np.sqrt(FULL * alike)), 1.3)
     # Lines share their errors, so evidence grows ever more slowly with their number.
     weight /= np.sqrt(1 + weight.sum() / 20)
     lens_deg, pose_deg = (0.6, 0.5) if exact else (0.9, 1.0)
@@ -32,7 +32,7 @@ def line_clues(views: Sequence[View], exact: bool) -> Clues:
 
 
 def segments(colour: Array) -> Array:
-    """Their ends (n, 2, 2) in pixels, without the picture's own border."""
+    """Their ends (n, 2, 2) in pixels, without the picture's own border or boxes drawn on it."""
     grey = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
     # The detector's threshold is fixed, and would find little in a dim or pale room.
     grey = cv2.createCLAHE(2.0, (2, 2)).apply(grey)
@@ -41,7 +41,17 @@ def segments(colour: Array) -> Array:
     size = np.array(grey.shape[::-1])
     border = (ends < 0.02 * size).all(axis=1) | (ends > 0.98 * size - 1).all(axis=1)
     long = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) > SHORTEST * size.max()
-    return ends[long & ~border.any(axis=1)]
+    ends = ends[long & ~border.any(axis=1)]
+    return ends[~_drawn(ends, colour)]
+
+
+def _drawn(ends: Array, colour: Array) -> Array:
+    """Exactly along a row or column, beside a pure colour. Such marks would say that the camera is level."""
+    aligned = np.abs(ends[:, 1] - ends[:, 0]).min(axis=1) < 1
+    beside = np.rint(ends.mean(axis=1)[:, None] + np.array([-2, -1, 1, 2])[:, None]).astype(int)
+    columns, rows = np.clip(beside, 0, np.array(colour.shape[1::-1]) - 1).transpose(2, 0, 1)
+    strongest, weakest = colour[rows, columns].max(axis=2), colour[rows, columns].min(axis=2)
+    return aligned & ((strongest > 100) & (weakest < 0.25 * strongest)).any(axis=1)
 
 
 def _in_world(view: View) -> Array:
