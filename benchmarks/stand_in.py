@@ -67,7 +67,7 @@ class StandIn:
         self, *captures: Path | str, errors: Errors | None = None, wrong: Collection[int] = (), seed: int = 0
     ) -> None:
         self.errors, self.wrong, self.seed = errors or Errors(), wrong, seed
-        self.truths = [truth for number, capture in enumerate(captures) for truth in _measured(number, capture)]
+        self.truths = [truth for number, capture in enumerate(captures) for truth in measured(capture, number)]
         self.calls: list[tuple[str, int, bool]] = []  # the checkpoint, how many pictures, and whether with cameras
         self._looks = np.array([[_looks(np.rot90(t.colour, turns)) for turns in range(4)] for t in self.truths])
 
@@ -147,7 +147,7 @@ def quarter_turned(view: DepthMap) -> DepthMap:
     return DepthMap(np.ascontiguousarray(np.rot90(view.depth)), camera, view.world_from_camera @ axes)
 
 
-def _measured(number: int, capture: Path | str) -> list[Truth]:
+def measured(capture: Path | str, number: int = 0) -> list[Truth]:
     """From a scene, in which the depth is registered to the colour and the world is level."""
     with tempfile.TemporaryDirectory() as folder:
         Scene(folder).recon(str(capture))

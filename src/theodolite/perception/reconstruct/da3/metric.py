@@ -25,10 +25,11 @@ def in_metres(canonical: Array, focal: float) -> Array:
 
 def fit_scale(depth: Array, confidence: Array, metres: Array, sky: Array) -> float | None:
     """The least-squares factor from depth to metres over the surer half of what is not sky, as the makers fit it."""
-    usable = ~sky & (depth > 0) & (metres > 0.01) & np.isfinite(metres)
+    usable = ~sky & (depth > 0)
+    if usable.any():
+        usable &= (confidence >= np.median(confidence[usable])) & (metres > 0.01) & np.isfinite(metres)
     if usable.sum() < FEWEST_PIXELS:
         return None
-    usable &= confidence >= np.median(confidence[usable])
     ours = depth[usable].astype(float)
     return float(ours @ metres[usable] / (ours @ ours))
 

@@ -61,7 +61,11 @@ def run(model: Model, pictures: Sequence[Array], cameras: Array | None) -> tuple
     work = f"{model.checkpoint} on {len(pictures)} frame{'s' * (len(pictures) != 1)}"
     number_type = networks.fast_type()
     with networks.within_memory(work, "Use --preset fast or a lower --max-frames"), torch.inference_mode():
-        maps, codes = load(model, weights.identity(model.checkpoint), number_type)(pictures, cameras, number_type)
+        try:
+            maps, codes = load(model, weights.identity(model.checkpoint), number_type)(pictures, cameras, number_type)
+        except RuntimeError:
+            load.cache_clear()  # so that a lighter preset finds room
+            raise
     if not all(np.isfinite(part).all() for part in (*maps, codes)) or not all(code[3:7].any() for code in codes):
         raise weights.unsound(model.checkpoint, "gives results that are not numbers")
     return maps, codes

@@ -27,25 +27,31 @@ def place(sources: Mapping[int, Source], preset: Preset) -> tuple[Group, dict[in
     cameras = [source.camera for source in sources.values() if source.camera]
     poses = [source.world_from_camera for source in sources.values() if source.world_from_camera is not None]
     codes = encode_cameras(cameras, poses) if len(cameras) == len(poses) == len(sources) else None
-    views = dict(zip(sources, passes.views(preset.geometry, pictures, codes), strict=True))
-    sureness = {frame: float(np.median(view.confidence[::4, ::4])) for frame, view in views.items()}
-    usual = float(np.median(list(sureness.values())))
+    seen = passes.views(preset.geometry, pictures, codes)
+    views = {frame: view for frame, view in zip(sources, seen, strict=True) if _possible(view)}
+    usual = float(np.median([_sureness(view) for view in seen]))
     group = {}
     for frame, view in views.items():
         alike = [views[other].focal for other in views if other == frame or _same_lens(sources[frame], sources[other])]
         (height, width), (fx, fy) = view.depth.shape, np.median(alike, axis=0).tolist()
-        if not all(FOCAL_RANGE[0] < focal / max(height, width) < FOCAL_RANGE[1] for focal in view.focal):
-            continue
         camera = Camera(width, height, fx, fy, (width - 1) / 2, (height - 1) / 2)
         if known := sources[frame].camera:
             camera = known.resized(width, height)
         depth = surfaces.trusted(view.depth, view.confidence, camera.fx)
         # The network is trained to make its confidence the inverse of its error.
-        trust = _trust(min(max(usual / sureness[frame], 1), MOST_DISTRUST), surfaces.typical(depth))
+        trust = _trust(min(max(usual / _sureness(view), 1), MOST_DISTRUST), surfaces.typical(depth))
         # Its depths and poses suit the focal length that it saw, which may not be the one that is used.
         trust = replace(trust, stretch=math.hypot(trust.stretch, math.log(view.focal[0] / camera.fx)))
         group[frame] = Placement(camera, invert(view.camera_from_world), depth, trust)
     return group, {frame: np.log(views[frame].confidence).astype(np.float16) for frame in group}
+
+
+def _possible(view: passes.View) -> bool:
+    return all(FOCAL_RANGE[0] < focal / max(view.depth.shape) < FOCAL_RANGE[1] for focal in view.focal)
+
+
+def _sureness(view: passes.View) -> float:
+    return float(np.median(view.confidence[::4, ::4]))
 
 
 def _same_lens(a: Source, b: Source) -> bool:
