@@ -1,7 +1,7 @@
 """Measures the reading of video: peak memory against a clip's length, speed, and the tracks between chosen frames.
 
     python benchmarks/video.py memory
-    python benchmarks/video.py speed [--seconds S] [--height ROWS] [--codec libx264|libx265]
+    python benchmarks/video.py speed CLIP [--seconds S]   (the clip is repeated to that length)
     python benchmarks/video.py tracks [CLIP ...] [--rooms N] [--keep DIR]
 
 Tracks are compared with the exact geometry of rendered rooms. A given clip has none, so its tracks are compared with
@@ -158,19 +158,32 @@ def measure_tracks(clips: list[Path], rooms: int, folder: Path) -> None:
         report(clip, None)
 
 
+def looped(clip: Path, times: int, path: Path) -> Path:
+    """The clip so many times over, copied without encoding it again."""
+    with av.open(str(clip)) as source, av.open(str(path), "w") as copy:
+        original = source.streams.video[0]
+        stream = copy.add_stream_from_template(original)
+        for turn in range(times):
+            with av.open(str(clip)) as again:
+                for packet in filter(lambda packet: packet.size, again.demux(video=0)):
+                    shift = turn * original.duration
+                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                    copy.mux(packet)
+    return path
+
+
 def measure_memory(folder: Path) -> None:
     """Of reading and tracking, each clip in a process of its own. Linux only."""
-    for frames in (100, 10_000):
-        clip = encode(folder / f"pan{frames}.mp4", panning(8.0 * np.arange(frames), (1280, 720)))
+    swing = encode(folder / "swing.mp4", panning(200 * np.cos(np.arange(100) * np.pi / 50), (1280, 720)))
+    for times in (1, 100):
+        clip = looped(swing, times, folder / "long.mp4")
         shots, peak = subprocess.check_output([sys.executable, "-c", _CHILD, clip], text=True).split()
-        print(f"{frames} frames of 1280x720: {shots} chosen, peak {int(peak) / 1024:.0f} MB")
+        print(f"{100 * times} frames of 1280x720: {shots} chosen, peak {int(peak) / 1024:.0f} MB")
 
 
-def measure_speed(seconds: int, height: int, codec: str, folder: Path) -> None:
-    clip = folder / f"{codec}-{height}-{seconds}.mp4"
-    if not clip.exists():
-        frames = panning(height / 100 * np.arange(seconds * RATE), (height * 16 // 9, height))
-        encode(clip, frames, codec=codec, g=str(RATE))
+def measure_speed(short: Path, seconds: int, folder: Path) -> None:
+    with av.open(str(short)) as container:
+        clip = looped(short, max(1, round(seconds * av.time_base / container.duration)), folder / "long.mp4")
     started = time.process_time()
     with av.open(str(clip)) as container:
         decoded = sum(1 for _ in container.decode(video=0))
@@ -188,8 +201,6 @@ def main() -> None:
     parser.add_argument("clips", nargs="*", type=Path)
     parser.add_argument("--rooms", type=int, default=3)
     parser.add_argument("--seconds", type=int, default=60)
-    parser.add_argument("--height", type=int, default=1080)
-    parser.add_argument("--codec", default="libx264")
     parser.add_argument("--keep", type=Path, help="where to keep the encoded clips for another run")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
@@ -198,7 +209,8 @@ def main() -> None:
         if args.what == "memory":
             measure_memory(folder)
         elif args.what == "speed":
-            measure_speed(args.seconds, args.height, args.codec, folder)
+            for clip in args.clips:
+                measure_speed(clip, args.seconds, folder)
         else:
             measure_tracks(args.clips, args.rooms, folder)
 

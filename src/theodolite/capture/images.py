@@ -51,9 +51,11 @@ def orientation(path: Path) -> int:
 def exif_lens(path: Path) -> tuple[str, float | None]:
     """A name for the camera and its zoom, or "", and the focal length in lengths of the longer side, or None."""
     with _opened(path) as image:
-        size, main = image.size, Image.Image.getexif(image)
-        tags = dict(main) | main.get_ifd(ExifTags.IFD.Exif)
-    return describe_lens(tags, size)
+        try:
+            main = Image.Image.getexif(image)
+            return describe_lens(dict(main) | main.get_ifd(ExifTags.IFD.Exif), image.size)
+        except Exception:  # Pillow meets broken tags with errors of any kind, and the picture is none the worse
+            return "", None
 
 
 def depth_size(path: Path) -> tuple[int, int]:

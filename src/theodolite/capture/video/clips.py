@@ -104,7 +104,7 @@ def _sampling(path: Path, skimmed: Skim, chosen: Sequence[Candidate]) -> str:
 def _faults(video: Video, skimmed: Skim) -> list[str]:
     name, notes = video.path.name, []
     if video.damaged:
-        claimed = f" of {video.duration_s:.1f} s" if video.duration_s else ""
+        claimed = f" of {video.duration_s:.1f} s" if video.duration_s > skimmed.end_s else ""
         notes.append(f"{name} is damaged or cut short; the frames that decode reach {skimmed.end_s:.1f} s{claimed}.")
     if skimmed.misfits:
         notes.append(f"Left out {skimmed.misfits} frames of {name} that have another shape than its first.")
