@@ -44,7 +44,7 @@ def without_poses(capture: Path, folder: Path) -> list[str]:
 def compare(capture: Path, folder: Path, backend: str) -> tuple[Results, str]:
     truth, scene, shots = json.loads((capture / "truth.json").read_text()), Scene(folder), read_capture([capture]).shots
     with (
-        stand_in.installed([capture]) if backend == "stand-in" else nullcontext(),
+        stand_in.StandIn(capture).installed() if backend == "stand-in" else nullcontext(),
         tempfile.TemporaryDirectory() as copy,
     ):
         if backend == "unposed":
@@ -100,9 +100,8 @@ def main() -> None:
             answered = [one for one in asked if np.isfinite(one.error)]
             close = sum(abs(one.error) <= 0.1 * one.true for one in answered)
             held = sum(abs(one.error) <= one.plus_minus + one.tolerance for one in answered)
-            print(
-                f"{title}: {len(answered)} of {len(asked)} answered, {close} within 10%, {held} in interval plus tolerance"
-            )
+            print(f"{title}: {len(answered)} of {len(asked)} answered, {close} within 10%", end=", ")
+            print(f"{held} in the interval plus the label's tolerance")
             for one in answered:
                 if abs(one.error) > 0.05 * one.true:
                     print(f"  {one.error / one.true:+5.0%} of {one.true:.2f} m (±{one.plus_minus:.2f})  {one.what}")

@@ -12,13 +12,15 @@ from theodolite.perception.objects.faces import near_face, outward
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import agreed, pooled, share_claimed
 from theodolite.perception.objects.patches import Patch, grown, lift
+from theodolite.perception.objects.pointing import rest_of_board
+from theodolite.perception.segment import vocabulary
 from theodolite.perception.segment.models import Cue, Guess
 
 ENOUGH_VIEWS = 3  # for a vote; more are taken only while they show something new
 MOST_TRIES = 9
 
 
-def follow(frames: Frames, patches: Sequence[Patch], among: Sequence[int]) -> list[Patch]:
+def follow(frames: Frames, patches: Sequence[Patch], among: Sequence[int], label: str) -> list[Patch]:
     """The patches, and more from some of these frames."""
     found = list(patches)
     untried = [number for number in among if all(patch.frame != number for patch in found)]
@@ -30,7 +32,7 @@ def follow(frames: Frames, patches: Sequence[Patch], among: Sequence[int]) -> li
         if number is None or worth[number] < (0.02 if len(found) < ENOUGH_VIEWS else 0.25):
             break
         untried.remove(number)
-        if patch := _find(frames, number, points, found):
+        if patch := _find(frames, number, points, found, label):
             found.append(patch)
     return found
 
@@ -60,7 +62,7 @@ def _worth(frames: Frames, number: int, points: Array, probes: Array, patches: S
     return float(shared * news * min(1, 2 * sight.visible.mean()) ** 0.5 * min(2, (0.01 + best_noise) / (0.01 + noise)))
 
 
-def _find(frames: Frames, number: int, points: Array, patches: Sequence[Patch]) -> Patch | None:
+def _find(frames: Frames, number: int, points: Array, patches: Sequence[Patch], label: str) -> Patch | None:
     sight = frames[number].sight(points)
     rows, columns = sight.rows[sight.visible], sight.columns[sight.visible]
     guesses = [guess for cue in _cues(rows, columns, frames[number].depth.shape) for guess in frames.mask(number, cue)]
@@ -75,7 +77,14 @@ def _find(frames: Frames, number: int, points: Array, patches: Sequence[Patch]) 
         return 0.0 if foreign > 0.3 * own else covered - 2 * foreign / (own + foreign + 1e-6) + 0.5 * guess.score
 
     merits = list(map(merit, guesses))
-    return lift(frames, number, guesses[int(np.argmax(merits))].mask) if max(merits) > 0.7 else None
+    if max(merits) <= 0.7:
+        return None
+    mask, view = guesses[int(np.argmax(merits))].mask, frames[number]
+    if vocabulary.has_board(label):
+        # The masker stops at a seam between two leaves. The board goes on wherever no other view saw it end.
+        own, foreign = np.any([patch.judge(view.point_map()) for patch in patches], axis=0)
+        mask = mask | rest_of_board(view, mask, own | ~foreign)
+    return lift(frames, number, mask)
 
 
 def _cues(rows: Array, columns: Array, shape: tuple[int, ...]) -> list[Cue]:

@@ -35,8 +35,8 @@ def margin(start: Array, direction: Array, masked: Sequence[Patch], unmasked: Se
     closed = np.logical_or.accumulate(ended).mean(axis=1) >= 0.6
     first = int(np.argmax(closed)) if closed.any() else len(STEPS_M)
     # Seen head on, empty space is recognised only once it is some way in front of the surface.
-    eyes = np.array([patch.view.position for patch in masked] + [view.position for view in unmasked])
-    to_eyes = eyes - start.mean(axis=0)
-    blind = masked[0].view.same_surface(np.linalg.norm(to_eyes, axis=1).min())
+    views = [*(patch.view for patch in masked), *unmasked]
+    to_eyes = np.array([view.position for view in views]) - start.mean(axis=0)
+    blind = views[0].same_surface(np.linalg.norm(to_eyes, axis=1).min())
     blind *= 0.7 if (to_eyes @ direction > 0).any() else 0.2
     return Margin(max(0.0, [0, *STEPS_M][first] - blind), bool(first > 1 and inside[1].mean() < 0.5))

@@ -31,10 +31,10 @@ def meant_mask(frames: Frames, number: int, cue: Cue, label: str) -> Array:
     within = np.zeros_like(best.mask)
     within[top:bottom, left:right] = True
     mask = best.mask & within
-    return mask | _rest_of_board(frames[number], mask, within) if vocabulary.has_board(label) else mask
+    return mask | rest_of_board(frames[number], mask, within) if vocabulary.has_board(label) else mask
 
 
-def _rest_of_board(view: DepthMap, mask: Array, within: Array) -> Array:
+def rest_of_board(view: DepthMap, mask: Array, within: Array) -> Array:
     """The level surface that the mask lies on. On a cluttered desk, the masker finds only a clear corner of it."""
     points = view.point_map()
     level = within & (view.depth > 0)

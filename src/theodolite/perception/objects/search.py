@@ -70,7 +70,7 @@ def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> lis
     groups = grouped([*known, *([patch] for patch in sightings.scores)], sightings.kind)
     old = [group for group in groups if any(patch not in sightings.scores for patch in group)]
     new = [group for group in groups if group not in old and _is_borne_out(frames, group, sightings)]
-    new = [follow(frames, group, frames.key_frames) if len(group) < 3 else group for group in new]
+    new = [follow(frames, group, frames.key_frames, sightings.kind) if len(group) < 3 else group for group in new]
     kept: list[Group] = []
     for group in sorted(new, key=lambda group: -sightings.evidence(group)):
         # Following can show that it is a part of another, which the detector boxed apart.

@@ -78,13 +78,15 @@ def _sized(group: Group, estimate: Estimate) -> tuple[Group, Scale, float]:
 def _levelled(
     group: Group, sources: Sequence[Source], estimate: Estimate, *, metric: bool
 ) -> tuple[Group, Ground, list[str]]:
-    surface, poses = surfels(list(_maps(group).values())), np.array([one.world_from_camera for one in group.values()])
+    maps = list(_maps(group).values())
+    surface, poses = surfels(maps), np.array([one.world_from_camera for one in group.values()])
     views = [
         View(sources[frame].colour, one.camera.resized(*sources[frame].colour.shape[1::-1]), one.world_from_camera)
         for frame, one in group.items()
     ]
     up = find_up(views, surface, hint=estimate.up_hint, exact=estimate.exact, metric=metric)
-    ground = level_world(surface, poses, up, exact=estimate.exact)
+    loose = None if estimate.exact or not maps else np.vstack([view.sample(40) for view in maps])
+    ground = level_world(surface, poses, up, loose)
     return _moved(group, ground.world_from_capture, 1.0), ground, up.notes
 
 

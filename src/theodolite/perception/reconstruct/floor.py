@@ -66,7 +66,7 @@ def refine_up(surface: Surfels, up: Array) -> tuple[Array, float]:
     return up, float(np.hypot(0.25, np.degrees(7 / np.sqrt(max(span, 1.0)))))
 
 
-def find_floor(surface: Surfels, up: Array, positions: Array, *, exact: bool = True) -> Level | None:
+def find_floor(surface: Surfels, up: Array, positions: Array) -> Level | None:
     """The lowest level surface with next to nothing under it, if the cameras' height says that it is the floor.
 
     The largest one is often a table. A table that is the lowest thing seen is told from a floor under a low camera

@@ -11,9 +11,16 @@ from theodolite.perception.reconstruct.surfels import Surfels
 from theodolite.perception.reconstruct.up.combine import Up
 from theodolite.scene.state import Ground
 
+MOST_UNDER = 0.006
 
-def level_world(surface: Surfels, poses: Array, up: Up, *, exact: bool) -> Ground:
-    floor = find_floor(surface, up.direction, poses[:, :3, 3], exact=exact)
+
+def level_world(surface: Surfels, poses: Array, up: Up, loose: Array | None) -> Ground:
+    """`loose` samples depth that is not a sensor's. There a floor beyond a table may be too ragged to give surfels."""
+    floor = find_floor(surface, up.direction, poses[:, :3, 3])
+    if floor and loose is not None:
+        eye_height = np.median(poses[:, :3, 3] @ up.direction) - floor.height
+        if np.mean(loose @ up.direction < floor.height - 0.3 * eye_height) > MOST_UNDER:
+            floor = None
     lowest = float((np.vstack([surface.points, poses[:, :3, 3]]) @ up.direction).min())
     rotation, normals = levelling(up.direction), surface.normals[:: max(1, len(surface.normals) // 4000)]
     rotation = about_up(-_wall_yaw(normals @ rotation.T, rotation @ poses[0, :3, :3])) @ rotation

@@ -59,9 +59,10 @@ def _require_countable(session: Session, text: str, found: list[Instance]) -> No
             frame = frames[instance.views[0].frame]
             apart[instance.group if frame.first_group is None else frame.first_group].append(instance.name)
     if len(apart) > 1:
+        sets = "; ".join(map(listed, apart.values()))
         message = (
             f"The count of {text} is between {max(map(len, apart.values()))} and {len(found)}. These were found in "
-            f"views that no measurement ties together, so some may be the same: {'; '.join(map(listed, apart.values()))}."
+            f"views that no measurement ties together, so some may be the same: {sets}."
         )
         raise EvidenceError("unconnected", message, f"Compare them by eye: theo frames --of {quote(text)}")
     if not found and _unsearched(session):

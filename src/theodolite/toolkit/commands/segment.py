@@ -103,7 +103,7 @@ def _blank(name: str, box: Spot | None) -> Instance:
 
 
 def _followed(frames: Frames, instance: Instance, patches: list[Patch]) -> Instance:
-    return measured(frames, instance, follow(frames, patches, frames.numbers))
+    return measured(frames, instance, follow(frames, patches, frames.numbers, instance.label))
 
 
 def _by_words(session: Session, prompts: list[Prompt]) -> Reading:

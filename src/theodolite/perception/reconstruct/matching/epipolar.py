@@ -3,6 +3,7 @@
 Matches are rays (n, 3) at depth 1, and a move is `second_from_first`.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,7 @@ from theodolite.geometry.poses import nearest_rotation, rigid, rotation_deg, uni
 
 PLAIN_CAMERA = {"model": "SIMPLE_PINHOLE", "width": 0, "height": 0, "params": [1.0, 0.0, 0.0]}
 OTHER_MOVE_DEG = 10.0
+FEW = 50
 
 
 class Move(NamedTuple):
@@ -50,18 +52,23 @@ def parallax(move: Array, first: Array, second: Array) -> Array:
 
 
 def rival(move: Move, first: Array, second: Array, slack: float) -> Array | None:
-    """Another move that fits nearly as well. Matches that lie on one plane, such as a poster's, have two."""
-    a, b = first[move.inliers, :2], second[move.inliers, :2]
-    plane, _ = cv2.findHomography(a, b, cv2.USAC_FAST, 3 * slack) if len(a) > 4 else (None, None)
-    if plane is None:
-        return None
-    _, rotations, shifts, _ = cv2.decomposeHomographyMat(plane, np.eye(3))
-    for rotation, shift in zip(rotations, shifts, strict=True):
-        other = rigid(rotation, shift.ravel())
+    """Another move that fits nearly as well."""
+    for other in _other_moves(first[move.inliers], second[move.inliers], slack):
         fits = (misfit(other, first, second) < 1.5 * slack).sum()
-        if are_apart(other, move.second_from_first) and fits > 0.85 * len(a) - 3:
+        if are_apart(other, move.second_from_first) and fits > 0.85 * move.inliers.sum() - 3:
             return other
     return None
+
+
+def _other_moves(first: Array, second: Array, slack: float) -> Iterator[Array]:
+    """Matches on one plane, such as a poster's, have two moves; and few matches may owe theirs to two wrong ones."""
+    plane, _ = cv2.findHomography(first[:, :2], second[:, :2], cv2.USAC_FAST, 3 * slack)
+    if plane is not None:
+        _, rotations, shifts, _ = cv2.decomposeHomographyMat(plane, np.eye(3))
+        yield from (rigid(rotation, shift.ravel()) for rotation, shift in zip(rotations, shifts, strict=True))
+    for left_out in range(3 if len(first) < FEW else 0):
+        kept = np.arange(len(first)) % 3 != left_out
+        yield estimate_move(first[kept], second[kept], slack, tries=30).second_from_first
 
 
 def are_apart(a: Array, b: Array) -> bool:

@@ -1,7 +1,9 @@
 """Depth for a group's frames: stereo with well-chosen partners, kept only where other frames' depth agrees."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,82 +17,106 @@ from theodolite.perception.reconstruct.sfm.stereo import Picture, sweep
 from theodolite.perception.threads import in_threads
 
 SIDE = 320
-PARTNERS, WITNESSES = 4, 10
-LEAST_ANGLE, BEST_ANGLE = np.radians(2.0), np.radians(10.0)
+PARTNERS, WITNESSES, MOST_OTHERS = 4, 10, 24
+LEAST_ANGLE, BEST_ANGLE = np.radians(3.0), np.radians(10.0)
 AGREES = 0.02  # share of the depth
 MOST_STRETCH = 0.3  # a frame whose unit is less sure than this gets no depth
 LEAST_SHARE = 0.03
-MATCH_PIXELS = 0.25  # one standard deviation
+MATCH_PIXELS = 0.35  # one standard deviation
+SKEW = np.radians(0.25)  # by which a rolling shutter or a lens may move a whole part of a picture
+
+
+class _Plan(NamedTuple):
+    partners: list[int]  # frames that between them show all of it from a fair angle, the best first
+    near: float
+    far: float
 
 
 def with_depth(sparse: Sparse, sources: Sequence[Source], progress: Progress) -> Group:
     group = {frame: one for frame, one in sparse.group.items() if one.trust.stretch < MOST_STRETCH}
     pictures = {frame: _picture(sources[frame], one) for frame, one in group.items()}
-    partners = {frame: _partners(sparse, frame, group) for frame in group}
+    plans = {frame: _plan(sparse, frame, group) for frame in group}
 
     def swept(frame: int) -> DepthMap:
         progress(f"Finding the depth of f{frame}")
-        own = pictures[frame]
-        depths = transform(invert(own.world_from_camera), sparse.points[sparse.seen_in[frame]])[:, 2]
-        near, middle, far = np.percentile(depths, [2, 50, 98])
-        others = [pictures[other] for other in list(partners[frame])[:PARTNERS]]
-        depth = sweep(own, others, max(0.7 * near, 0.25 * middle), max(1.6 * far, 2.5 * middle))
+        own, (partners, near, far) = pictures[frame], plans[frame]
+        depth = sweep(own, [pictures[other] for other in partners[:PARTNERS]], near, far)
         return DepthMap(depth, own.camera, own.world_from_camera)
 
-    frames = [frame for frame in group if partners[frame]]
+    frames = [frame for frame in group if plans[frame].partners]
     maps = dict(zip(frames, in_threads(swept, frames), strict=True))
 
     def checked(frame: int) -> Placement:
-        witnesses = [maps[other] for other in partners[frame] if other in maps][:WITNESSES]
-        depth, one = _agreed(maps[frame], witnesses), group[frame]
+        witnesses = [maps[other] for other in plans[frame].partners if other in maps]
+        (depth, angle), one = _agreed(maps[frame], witnesses), group[frame]
         if np.count_nonzero(depth) < LEAST_SHARE * depth.size:
             return one
         camera = one.camera.resized(*depth.shape[::-1])
         pixels = maps[frame].camera.project(camera.unproject(np.ones_like(depth))).astype(np.float32)
-        angle = max(list(partners[frame].values())[:PARTNERS])
-        trust = replace(one.trust, roughness=float(np.hypot(0.006, MATCH_PIXELS / camera.fx / angle)))
-        return Placement(camera, one.world_from_camera, cv2.remap(depth, pixels, None, cv2.INTER_NEAREST), trust)
+        roughness, stretch = (
+            math.hypot(0.008, MATCH_PIXELS / camera.fx / angle),
+            math.hypot(one.trust.stretch, SKEW / angle),
+        )
+        trust = replace(one.trust, roughness=roughness, stretch=stretch)
+        return Placement(
+            camera, one.world_from_camera, cv2.remap(depth, pixels[..., 0], pixels[..., 1], cv2.INTER_NEAREST), trust
+        )
 
     return sparse.group | dict(zip(frames, in_threads(checked, frames), strict=True))
 
 
 def _picture(source: Source, placed: Placement) -> Picture:
     shrink = min(1, SIDE / max(source.colour.shape))
-    grey = cv2.cvtColor(source.colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey: Array = cv2.cvtColor(source.colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
     grey = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     camera = placed.camera.resized(*grey.shape[::-1])
     straight = replace(camera, distortion=())
     pixels = camera.project(straight.unproject(np.ones_like(grey))).astype(np.float32)
-    grey = cv2.remap(grey, pixels, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    grey = cv2.remap(grey, pixels[..., 0], pixels[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     return Picture(grey, straight, placed.world_from_camera)
 
 
-def _partners(sparse: Sparse, frame: int, group: Group) -> dict[int, float]:
-    """Frames that show its points from a fair angle, the best first, each with that angle."""
-    own, rated = sparse.seen_in[frame], []
-    to_own = group[frame].world_from_camera[:3, 3] - sparse.points[own]
-    for other, placed in group.items():
-        shared = np.isin(own, sparse.seen_in[other])
-        if other == frame or shared.sum() < 8:
-            continue
-        to_other = placed.world_from_camera[:3, 3] - sparse.points[own]
-        angle = float(np.median(np.linalg.norm(unit(to_own) - unit(to_other), axis=1)[shared]))
-        inside = placed.camera.locate(transform(invert(placed.world_from_camera), sparse.points[own]))[2]
-        if angle > LEAST_ANGLE:
-            fitness = min(angle / BEST_ANGLE, BEST_ANGLE / angle)
-            rated.append((fitness * (inside.mean() + shared.mean()), other, angle))
-    return {other: angle for _, other, angle in sorted(rated, reverse=True)}
+def _plan(sparse: Sparse, frame: int, group: Group) -> _Plan:
+    """Goes by the points of the frames that overlap it too, since its own may all lie in one corner."""
+    own, seen = group[frame], sparse.seen_in[frame]
+    shared = {other: np.isin(seen, sparse.seen_in[other]).sum() for other in group if other != frame}
+    others = [other for other in sorted(shared, key=lambda other: -shared[other])[:MOST_OTHERS] if shared[other] >= 5]
+    points = sparse.points[np.unique(np.concatenate([sparse.seen_in[one] for one in (frame, *others)]))]
+    local = transform(invert(own.world_from_camera), points)
+    rows, columns, inside = own.camera.resized(8, 8).locate(local)
+    if not others or not inside.any():
+        return _Plan([], 0, 0)
+    points, cell = points[inside], (8 * rows + columns)[inside]
+    worth, fitness = 1 / np.bincount(cell)[cell], {}
+    for other in others:
+        pose = group[other].world_from_camera
+        angle = np.linalg.norm(unit(own.world_from_camera[:3, 3] - points) - unit(pose[:3, 3] - points), axis=1)
+        shown = group[other].camera.locate(transform(invert(pose), points))[2]
+        if shown.any() and np.median(angle[shown]) > LEAST_ANGLE:
+            fitness[other] = shown * np.minimum(angle / BEST_ANGLE, BEST_ANGLE / (angle + 1e-9))
+    partners: list[int] = []
+    while fitness and len(partners) < WITNESSES:
+        partners.append(max(fitness, key=lambda other: worth @ fitness[other]))
+        worth *= 1 - 0.6 * fitness.pop(partners[-1])
+    near, middle, far = np.percentile(local[inside, 2], [1, 50, 97])
+    return _Plan(partners, max(0.7 * near, 0.2 * middle), max(1.5 * far, 2.5 * middle))
 
 
-def _agreed(own: DepthMap, witnesses: Sequence[DepthMap]) -> Array:
-    """The mean of the depths that agree, where two witnesses do (or the only ones) and few see through it."""
+def _agreed(own: DepthMap, witnesses: Sequence[DepthMap]) -> tuple[Array, float]:
+    """The mean of the depths that agree, where two witnesses do and few see through it; and their usual angle."""
     points = own.point_map()
-    agree, through, total = np.zeros((3, *own.depth.shape), np.float32)
+    agree, through, total, widest = np.zeros((4, *own.depth.shape), np.float32)
+    to_own = unit(own.position.astype(np.float32) - points)
     for witness in witnesses:
         sight = witness.sight(points)
         ratio = witness.depth[sight.rows, sight.columns] * sight.inside / sight.depth.clip(1e-6)
         same = np.abs(ratio - 1) < AGREES
+        angle = np.linalg.norm(to_own - unit(witness.position.astype(np.float32) - points), axis=-1)
+        widest = np.maximum(widest, same * angle)
         agree, through, total = agree + same, through + (ratio > 1 + 4 * AGREES), total + same * ratio
-    kept = (agree >= (2 if len(witnesses) > 2 else 1)) & (through <= agree / 2) & (own.depth > 0)
+    kept = (
+        (agree >= (2 if len(witnesses) > 2 else 1)) & (through <= agree / 2) & (own.depth > 0) & (widest > LEAST_ANGLE)
+    )
     _, piece, sizes, _ = cv2.connectedComponentsWithStats(kept.view(np.uint8), connectivity=4)
-    return own.depth * (1 + total) / (1 + agree) * (kept & (sizes[piece, cv2.CC_STAT_AREA] >= 30))
+    kept &= sizes[piece, cv2.CC_STAT_AREA] >= 30
+    return own.depth * (1 + total) / (1 + agree) * kept, float(np.median(widest[kept])) if kept.any() else 0.0

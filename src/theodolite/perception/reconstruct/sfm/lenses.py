@@ -13,7 +13,7 @@ from theodolite.perception.reconstruct.matching.graph import FEWEST_MATCHES, Mat
 from theodolite.perception.threads import in_threads
 
 # Standard deviations of the log of the focal length, of the centre in focal lengths, and of radial distortion.
-UNKNOWN, FROM_EXIF, GIVEN = (0.25, 0.005, 0.005, 0.02), (0.03, 0.005, 0.005, 0.01), (1e-6,) * 4
+UNKNOWN, FROM_EXIF, GIVEN = (0.25, 0.015, 0.015, 0.02), (0.03, 0.005, 0.005, 0.01), (1e-6,) * 4
 TRIED_FACTORS = 1.25 ** np.arange(-4, 5)
 
 

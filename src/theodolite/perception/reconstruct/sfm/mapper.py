@@ -18,6 +18,7 @@ from theodolite.perception.reconstruct.sfm.triangulation import triangulated, we
 
 GROWTH = 1.3  # everything is adjusted whenever the group has grown by this factor
 GOOD_PARALLAX = np.radians(8)
+FEWEST_HITS = 6  # on points that are already placed, to choose between two moves
 MOST_ERROR = 5.0  # standard deviations
 
 
@@ -41,7 +42,9 @@ class Mapper:
         first, second = max(starts, key=lambda pair: _promise(starts[pair]))
         self.place(first, np.eye(4))
         pose, _ = self._locate(second)
-        self.place(second, np.eye(4) if pose is None else pose)
+        if pose is None:
+            return first, second
+        self.place(second, pose)
         self.adjust(10)
         adjusted, failed_at = 2, np.zeros(len(self.placed))
         while True:
@@ -110,6 +113,8 @@ class Mapper:
             options.append((fits + 2 * hits, fits, pose))
         score, fits, pose = max(options, key=lambda option: option[0])
         rivals = [other for other, _, its in options if epipolar.are_apart(its, pose)]
+        if len(pairs) == 1 and self.links[pairs[0]].rival is not None and score - fits < 2 * FEWEST_HITS:
+            return None, False
         if fits < max(FEWEST_MATCHES, 0.4 * total) or max(rivals, default=0) > 0.85 * score:
             return None, False
         return pose, False

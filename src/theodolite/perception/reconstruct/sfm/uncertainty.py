@@ -15,7 +15,7 @@ from theodolite.scene.doubt import Trust
 DRAWS, SHRINK = 32, 1e-6
 # From a standard deviation to a 90% half-width, and more: rolling shutters and blur move many features alike.
 WIDENING = 1.65 * 1.5
-LEAST_TURN_DEG, LEAST_SHIFT, LEAST_STRETCH = 1.0, 0.01, 0.015
+LEAST_TURN_DEG, LEAST_SHIFT, LEAST_STRETCH = 1.8, 0.01, 0.015
 
 
 def trusts(model: Model, seen: Sightings, lenses: Lenses) -> dict[int, Trust]:
