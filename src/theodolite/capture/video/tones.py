@@ -25,7 +25,7 @@ def tone_mapped(signal: Array, transfer: int, primaries: int) -> Array:
     else:
         scene = np.where(levels <= 0.5, levels**2 / 3, (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12)
         light = cv2.LUT(signal, scene.astype(np.float32))
-        light *= cv2.pow(cv2.transform(light, _LUMINANCE), 0.2)[..., None] * (_HLG_PEAK_NITS / _WHITE_NITS)
+        light = light * cv2.pow(cv2.transform(light, _LUMINANCE), 0.2)[..., None] * (_HLG_PEAK_NITS / _WHITE_NITS)
     if primaries == _BT2020:
         light = np.maximum(cv2.transform(light, _TO_BT709), 0)
     # One gain for the three channels rolls highlights off without changing their hue.
