@@ -182,8 +182,8 @@ def test_from_sources_to_placements_with_nothing_stood_in(theirs, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in PRESETS if name.startswith("DA3")])
 def test_every_checkpoint(reference, weights_folder, name, monkeypatch):
-    """The nested one is held twice over, which takes 14 GB."""
-    gc.collect()  # the last checkpoint is still held by a cycle of references
+    """The nested one is held twice over: allow 20 GB."""
+    gc.collect()
     monkeypatch.setenv("THEO_WEIGHTS", str(folder := weights_folder / "one"))
     preset = PRESETS[name]
     whole = reference.saved(name, folder)
