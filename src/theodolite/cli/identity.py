@@ -25,7 +25,8 @@ _CLIENTS_OWN = (
     *("THEO_SCENE", "THEO_MODEL", "THEO_BASE_URL", "THEO_DEBUG", "THEO_RESIDENT", "THEO_VENV", "THEO_TEST_DATA"),
     "HOMEBREW_",
 )
-_PATHS = ("THEO_CACHE", "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME", "PYTHONPATH")  # it runs in another folder
+# These are made absolute, since it runs in another folder.
+_PATHS = ("THEO_CACHE", "THEO_WEIGHTS", "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME", "PYTHONPATH")
 
 
 def socket_path() -> str:

@@ -36,7 +36,7 @@ def assemble(
         scene.focus_on(number)
         group, scale, factor = _sized(group, estimate)
         group, ground, doubts = _levelled(group, sources, estimate, metric=scale.source != "none" and factor == 1)
-        notes += doubts if not number else []
+        notes += [f"For the views tied to f{min(group)}: {doubt}" if len(groups) > 1 else doubt for doubt in doubts]
         maps = _maps(group)
         colours = [resized(sources[frame].colour, view.depth.shape) for frame, view in maps.items()]
         progress("Fusing the frames")

@@ -41,6 +41,14 @@ def epipolar_votes(
     return votes
 
 
+def dissent(votes: Mapping[Pair, Vote], count: int) -> Array:
+    """For each frame, the share of its pairs' weight that objects."""
+    weights = np.zeros((count, 2))
+    for pair, one in votes.items():
+        weights[list(pair)] += np.minimum(one, MOST_WEIGHT)
+    return weights[:, 1] / weights.sum(axis=1).clip(1)
+
+
 def tied(frames: Iterable[int], votes: Mapping[Pair, Vote]) -> list[list[int]]:
     """The parts, largest first. Two join where their pairs speak plainly more for the poses than against."""
     parts = DisjointSet(frames)

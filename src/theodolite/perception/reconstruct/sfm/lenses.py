@@ -13,8 +13,8 @@ from theodolite.perception.reconstruct.matching.graph import FEWEST_MATCHES, Mat
 from theodolite.perception.threads import in_threads
 
 # Standard deviations of the log of the focal length, of the centre in focal lengths, and of radial distortion.
-UNKNOWN, FROM_EXIF, GIVEN = (0.25, 0.015, 0.015, 0.02), (0.03, 0.005, 0.005, 0.01), (1e-6,) * 4
-TRIED_FACTORS = 1.25 ** np.arange(-4, 5)
+UNKNOWN, FROM_EXIF, GIVEN = (0.25, 0.005, 0.005, 0.02), (0.03, 0.005, 0.005, 0.01), (1e-6,) * 4
+TRIED_FACTORS = [1.25**step for step in range(-4, 5)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,12 @@ class Lenses:
     lens: Array  # of each frame: a row of the spreads
     spreads: Array  # (lenses, 4)
     usual: Array  # (lenses, 4): the corrections that would be likeliest if no frame had been seen
+
+    def learnt(self, frames: list[int], corrections: Array) -> "Lenses":
+        """With these frames' lenses as well known as EXIF would make them, for the sake of smaller groups."""
+        known = np.isin(np.arange(len(self.spreads)), self.lens[frames])[:, None]
+        spreads = np.where(known, np.minimum(self.spreads, FROM_EXIF), self.spreads)
+        return replace(self, spreads=spreads, usual=np.where(known, corrections, self.usual))
 
     def corrected(self, frame: int, corrections: Array) -> Camera:
         camera = self.cameras[frame]

@@ -1,6 +1,6 @@
 """Builds one group: starts from the best pair of frames, and adds the frame that fits best until none does."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +8,11 @@ import poselib
 
 from theodolite.geometry import Array
 from theodolite.geometry.poses import invert, rigid, transform, unit
-from theodolite.perception.reconstruct.matching import epipolar
+from theodolite.perception.reconstruct.matching import check, epipolar
 from theodolite.perception.reconstruct.matching.graph import FEWEST_MATCHES, Link, Matcher, Pair, slack_of
 from theodolite.perception.reconstruct.sfm import bundle
 from theodolite.perception.reconstruct.sfm.bundle import USUAL_DEPTH, Model
-from theodolite.perception.reconstruct.sfm.lenses import Lenses
+from theodolite.perception.reconstruct.sfm.lenses import FROM_EXIF, Lenses
 from theodolite.perception.reconstruct.sfm.sightings import Sightings
 from theodolite.perception.reconstruct.sfm.triangulation import triangulated, well_placed
 
@@ -27,7 +27,12 @@ class Mapper:
         self.matcher, self.lenses, self.links, self.seen = matcher, lenses, links, seen
         count = len(lenses.cameras)
         points = np.full((seen.point.max(initial=0) + 1, 3), np.nan)
-        self.model = Model(np.tile(np.eye(3), (count, 1, 1)), np.zeros((count, 3)), 0 * lenses.spreads, points)
+        self.model = Model(
+            np.tile(np.eye(3), (count, 1, 1)),
+            np.zeros((count, 3)),
+            lenses.usual * (lenses.spreads <= FROM_EXIF),
+            points,
+        )
         self.placed = np.zeros(count, bool)
         self.cameras = list(lenses.cameras)
         self._strength = np.zeros((count, count))
@@ -61,6 +66,8 @@ class Mapper:
             if not firm or self.placed.sum() >= GROWTH * adjusted:
                 self.adjust(5)
                 adjusted = int(self.placed.sum())
+            if not firm and self._agreeing(self._pairs(frame)) < 0.7 * support[frame]:
+                self._close_loop()
         self.adjust(8)
         self.adjust(25)
         return first, second
@@ -82,6 +89,22 @@ class Mapper:
         seen = self.seen.where(self.placed[self.seen.frame])
         seen = seen.where(np.hypot(*bundle.errors(self.model, seen, self.lenses).T[:2]) < most_error)
         return seen.where(np.bincount(seen.point)[seen.point] > 1)
+
+    def _close_loop(self) -> None:
+        """A frame that joins two ends of a walk fits only one. A lax adjustment spreads the drift, if that helps."""
+        strict, before, agreeing = self.seen, self.model, self._agreeing(self.links)
+        for laxity in (16, 4, 1):
+            self.seen = strict._replace(slack=laxity * strict.slack)
+            self.adjust(8)
+        if self._agreeing(self.links) <= agreeing:
+            self.model = before
+            self.adjust(0)
+
+    def _agreeing(self, pairs: Iterable[Pair]) -> int:
+        """How many matches of these pairs' links fit the poses."""
+        links = {pair: self.links[pair] for pair in pairs}
+        poses = {int(frame): self.pose(frame) for frame in np.flatnonzero(self.placed)}
+        return sum(vote.agree for vote in check.epipolar_votes(self.matcher, links, self.cameras, poses, 2.0).values())
 
     def _triangulate(self, chosen: Array) -> None:
         self.model = replace(self.model, points=triangulated(self.model, self.seen.where(chosen), self.lenses))

@@ -17,6 +17,7 @@ from theodolite.perception.reconstruct.sfm.uncertainty import trusts
 
 MOST_TURN_DEG = 9.0  # a frame whose direction is less sure than this is not tied
 FEWEST_SIGHTINGS = 12
+ENOUGH_FOR_LENS = 8  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,8 @@ def find_poses(sources: Sequence[Source], matcher: Matcher, progress: Progress) 
         start = mapper.grow(usable, progress)
         if sparse := _sound_part(mapper, links):
             found.append(sparse)
+            if len(sparse.group) >= ENOUGH_FOR_LENS:
+                lenses = lenses.learnt(list(sparse.group), mapper.model.corrections)
             links = {pair: link for pair, link in links.items() if sparse.group.keys().isdisjoint(pair)}
         else:
             links = {pair: link for pair, link in links.items() if pair != start}
@@ -51,10 +54,11 @@ def _sound_part(mapper: Mapper, links: Mapping[Pair, Link]) -> Sparse | None:
         seen = mapper.fitting()
         frames = np.flatnonzero(np.bincount(seen.frame) >= FEWEST_SIGHTINGS).tolist()
         poses = {frame: mapper.pose(frame) for frame in frames}
-        parts = check.tied(frames, check.epipolar_votes(mapper.matcher, links, mapper.cameras, poses, 2.0))
+        votes = check.epipolar_votes(mapper.matcher, links, mapper.cameras, poses, 2.0)
+        parts = check.tied(frames, votes)
         kept = parts[0] if parts else []
         if len(kept) == mapper.placed.sum():
-            trust = trusts(mapper.model, seen, mapper.lenses)
+            trust = trusts(mapper.model, seen, mapper.lenses, check.dissent(votes, len(mapper.placed)))
             worst = max(one.turn_deg for one in trust.values())
             if worst < MOST_TURN_DEG:
                 return sparse_of(mapper, {i: Placement(mapper.cameras[i], poses[i], None, trust[i]) for i in kept})
