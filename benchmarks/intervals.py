@@ -1,16 +1,17 @@
 """How often the 90% intervals hold the truth, over seeded random rooms with noise in depth, pose and scale.
 
-    python benchmarks/intervals.py [--seeds 400 430] [--models] [--scans DIR]
+    python benchmarks/intervals.py [--seeds 400 430] [--models] [--backend sfm --frames 36] [--scans DIR]
 
 Each object is named by one box. Every second room is scanned in part, so that sides stay unseen. Masks come from the
 renderer unless --models is given. A reading that says "at least" holds if the truth is no smaller, less its interval.
+From colour alone, the distance between two cameras is stated.
 """
 
 import argparse
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import combinations, product
 from pathlib import Path
@@ -18,6 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 from oracle import Oracle
+from stand_in import StandIn
 
 from theodolite import Scene
 from theodolite.errors import EvidenceError
@@ -43,9 +45,9 @@ class Trial(NamedTuple):
         return self.error <= self.plus_minus and (self.at_least or -self.error <= self.plus_minus)
 
 
-def scanned_room(seed: int, scan: Path, width: int = 640) -> Oracle:
-    room = random_room(seed, FRAMES)
-    room = replace(room, cameras=room.cameras[:PARTIAL_FRAMES]) if seed % 2 else room
+def scanned_room(seed: int, scan: Path, width: int = 640, frames: int = FRAMES) -> Oracle:
+    room = random_room(seed, frames)
+    room = replace(room, cameras=room.cameras[: PARTIAL_FRAMES * frames // FRAMES]) if seed % 2 else room
     ids = scan.with_suffix(".npz")
     if not ids.exists():
         scale = 1 + SCALE_SPREAD * np.random.default_rng([seed, 1]).standard_normal()
@@ -54,9 +56,14 @@ def scanned_room(seed: int, scan: Path, width: int = 640) -> Oracle:
     return Oracle(room, scan, list(np.load(ids).values()))
 
 
-def trials(oracle: Oracle, scan: Path, folder: Path, real_models: bool = False) -> Iterator[Trial]:
+def trials(
+    oracle: Oracle, scan: Path, folder: Path, real_models: bool = False, backend: str = "sensor"
+) -> Iterator[Trial]:
     scene, things = Scene(folder), {}
-    scene.recon(str(scan))
+    with StandIn(scan).installed() if backend == "stand-in" else nullcontext():
+        built = scene.recon(str(scan), backend=backend.replace("stand-in", "da3"))
+    if backend != "sensor" and not _state_a_length(scene, built.rows, oracle.room.cameras):
+        return
     with nullcontext() if real_models else oracle.installed():
         for number in oracle.shown():
             name = f"{oracle.room.things[number].label.replace(' ', '_')}_{number}"
@@ -67,17 +74,31 @@ def trials(oracle: Oracle, scan: Path, folder: Path, real_models: bool = False) 
                 continue
     for name, thing in things.items():
         length, width, height = thing.size
-        yield from _against(scene.size(of=name).rows[0], name, length_m=length, width_m=width, height_m=height)
-        yield from _against(scene.elevation(of=name).rows[0], name, top_m=thing.top)
+        yield from _against(scene, ["size", "--of", name], length_m=length, width_m=width, height_m=height)
+        yield from _against(scene, ["elevation", "--of", name], top_m=thing.top)
     for a, b in combinations(things, 2):
         centre = np.linalg.norm(things[a].centre - things[b].centre)
         gap = true_gap(things[a], things[b])
-        yield from _against(scene.distance(a=a, b=b).rows[0], f"{a} to {b}", centre_m=centre, gap_m=gap)
+        yield from _against(scene, ["distance", "--a", a, "--b", b], centre_m=centre, gap_m=gap)
 
 
-def _against(row: Row, what: str, **truths: float) -> Iterator[Trial]:
-    for field, true in truths.items():
-        yield Trial(field, what, row[field] - true, row["plus_minus"][field], field in row.get("at_least", ()))
+def _state_a_length(scene: Scene, rows: list[Row], cameras: list) -> bool:
+    """How far apart the two furthest cameras of the largest group are."""
+    placed = [number for number, row in enumerate(rows) if row["group"] == 0]
+    apart = {(a, b): np.linalg.norm(cameras[a][:3, 3] - cameras[b][:3, 3]) for a, b in combinations(placed, 2)}
+    with suppress(EvidenceError):
+        if ends := max(apart, key=apart.get, default=None):
+            return bool(scene.distance(a=f"camera:f{ends[0]}", b=f"camera:f{ends[1]}", known=f"{apart[ends]:.3f}"))
+    return False
+
+
+def _against(scene: Scene, call: list[str], **truths: float) -> Iterator[Trial]:
+    """Nothing if the toolkit refuses, or has no scale there."""
+    with suppress(EvidenceError):
+        row, what = scene.run(call).rows[0], " to ".join(call[2::2])
+        for field, true in truths.items():
+            if row[field] is not None:
+                yield Trial(field, what, row[field] - true, row["plus_minus"][field], field in row.get("at_least", ()))
 
 
 def true_gap(a: Thing, b: Thing) -> float:
@@ -103,13 +124,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, nargs=2, default=(400, 430), metavar=("FIRST", "END"))
     parser.add_argument("--models", action="store_true", help="mask with the real masker")
+    parser.add_argument("--backend", choices=("sensor", "sfm", "stand-in"), default="sensor")
+    parser.add_argument("--frames", type=int, default=FRAMES, help="in a whole scan")
     parser.add_argument("--scans", type=Path, help="keep the rendered scans here, to use again")
     parser.add_argument("--misses", action="store_true", help="list the readings that are off by twice their interval")
     arguments, found = parser.parse_args(), defaultdict(list)
     for seed in range(*arguments.seeds):
         with tempfile.TemporaryDirectory() as scratch:
-            scan = (arguments.scans or Path(scratch)) / f"scan{seed}"
-            for trial in trials(scanned_room(seed, scan), scan, Path(scratch, "scene"), arguments.models):
+            scan = (arguments.scans or Path(scratch)) / f"scan{seed}-{arguments.frames}"
+            oracle = scanned_room(seed, scan, frames=arguments.frames)
+            for trial in trials(oracle, scan, Path(scratch, "scene"), arguments.models, arguments.backend):
                 found[trial.field].append(trial)
                 if arguments.misses and not trial._replace(error=trial.error / 2).holds:
                     print(f"{seed} {trial.what} {trial.field} {trial.error:+.3f} ±{trial.plus_minus:.3f}")

@@ -26,7 +26,7 @@ class Oracle:
     def __init__(self, room: Room, scan: Path, ids: Sequence[Array]) -> None:
         self.room, self.ids = room, list(ids)
         keys = (content_name(path.read_bytes(), "png") for path in sorted(scan.glob("*.color.png")))
-        self._by_key = dict(zip(keys, ids, strict=True))
+        self.by_key = dict(zip(keys, ids, strict=True))
 
     @contextmanager
     def installed(self) -> Iterator[None]:
@@ -36,11 +36,11 @@ class Oracle:
     def detect(self, picture: Picture) -> list[Detection]:
         kinds = [vocabulary.class_of(thing.label) for thing in self.room.things]
         return [
-            Detection(kinds[i], 0.99, tuple(box)) for i, box in _boxes(self._by_key[picture.key]).items() if kinds[i]
+            Detection(kinds[i], 0.99, tuple(box)) for i, box in _boxes(self.by_key[picture.key]).items() if kinds[i]
         ]
 
     def mask(self, picture: Picture, cue: Cue, shape: Sequence[int]) -> list[Guess]:
-        ids = self._by_key[picture.key]
+        ids = self.by_key[picture.key]
         if cue.points:
             columns, rows = (np.multiply(cue.points, ids.shape[::-1]) - 1e-6).astype(int).T
             thing = np.argmax(np.bincount(ids[rows, columns] + 1)) - 1

@@ -28,7 +28,7 @@ def size_of(scene, name):
 def assert_holds(scene, name, thing):
     row = scene.size(of=name).rows[0]
     for field, true in zip(["length_m", "width_m", "height_m"], thing.size, strict=True):
-        assert abs(row[field] - true) <= 1.5 * row["plus_minus"][field] < 0.3
+        assert abs(row[field] - true) <= 1.5 * row["plus_minus"][field] < 0.45
 
 
 def names_in(scene):

@@ -69,7 +69,7 @@ def photos(tmp_path):
             image.paste((255, 0, 0), (0, 0, size[0] // 2, size[1] // 2))
             image.save(tmp_path / "photos" / f"{number:03}.png")
         scene = Scene(tmp_path / "stills")
-        scene.recon(str(tmp_path / "photos"), max_frames=count)
+        scene.recon(str(tmp_path / "photos"), max_frames=count, backend="sfm")
         return scene
 
     return built

@@ -37,7 +37,8 @@ def transform(pose: Array, points: Array) -> Array:
 def nearest_rotation(matrix: Array) -> Array:
     """The proper rotation closest to a 3x3 matrix; files hold rotations that are only nearly orthonormal."""
     u, _, vt = np.linalg.svd(matrix)
-    return u @ np.diag([1.0, 1.0, np.linalg.det(u @ vt)]) @ vt
+    u[..., 2] *= np.linalg.det(u @ vt)[..., None]
+    return u @ vt
 
 
 def angle_between_deg(a: Array, b: Array) -> float:

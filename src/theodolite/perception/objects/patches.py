@@ -13,6 +13,7 @@ from theodolite.perception.objects.frames import Frames
 
 MOST_POINTS = 4000
 FEWEST_PIXELS = 12
+LEAST_SPAN = 0.3  # of the area of the box round the mask
 LEAST_DEPTH_SHARE = 0.12  # with less, what has depth is mostly the mask's spill onto its surroundings
 
 
@@ -45,6 +46,18 @@ class Patch:
     def edge_share(self) -> float:
         """Of the mask: near 1 for a pole, and near 0 for a wardrobe."""
         return float(1 - grown(self.mask, -0.008 * max(self.mask.shape)).sum() / self.mask.sum())
+
+    @cached_property
+    def spans(self) -> tuple[Array, Array]:
+        """The width and height in pixels of the points, and of the mask."""
+        sight, size = self.view.sight(self.points), cv2.boundingRect(self.mask.view(np.uint8))[2:]
+        return np.ptp([sight.columns, sight.rows], axis=1) + 2, np.array(size)
+
+    @property
+    def unlifted_m(self) -> float:
+        """By how much the mask is wider or taller than its points, where those are not a sensor's."""
+        short = float((self.spans[1] - self.spans[0]).max()) if self.view.roughness else 0.0
+        return max(0.0, short) * self.range_m / self.view.camera.fx
 
     @cached_property
     def _depths(self) -> Array:
@@ -86,7 +99,9 @@ def lift(frames: Frames, number: int, mask: Array, *, pointed: bool = False) -> 
     cell = max(0.008 + 1.5 * view.noise(typical), 2.5 * typical / view.camera.fx)
     around = view.lift(*(at[::stride] for at in np.nonzero(grown(mask, 2 * rim) & ~mask & (view.depth > 0))))
     points = points[keep][_body(points[keep], inner[keep], around, cell, reach=0.03 + 0.2 * across)]
-    return Patch(number, view, mask, thinned(points, 0.004 * typical, MOST_POINTS), pointed)
+    patch = Patch(number, view, mask, thinned(points, 0.004 * typical, MOST_POINTS), pointed)
+    # Stereo spreads a near thing's depth over a bare one behind it, so depth in one corner may be another thing's.
+    return None if view.roughness and patch.spans[0].prod() < LEAST_SPAN * patch.spans[1].prod() else patch
 
 
 def _core_and_trusted(view: DepthMap, mask: Array, rim: int) -> tuple[Array, Array]:

@@ -16,6 +16,7 @@ from theodolite.geometry.poses import nearest_rotation, rigid, rotation_deg, uni
 PLAIN_CAMERA = {"model": "SIMPLE_PINHOLE", "width": 0, "height": 0, "params": [1.0, 0.0, 0.0]}
 OTHER_MOVE_DEG = 10.0
 FEW = 50
+TURN_SLACKS, AS_WELL = 1.5, 0.9  # when a turn on the spot explains the matches as well as a shift does
 
 
 class Move(NamedTuple):
@@ -32,9 +33,9 @@ def estimate_move(first: Array, second: Array, slack: float, tries: int = 600) -
     move = rigid(pose.R, unit(pose.t)) if np.isfinite(pose.Rt).all() else np.eye(4)
     inliers = misfit(move, first, second) < slack
     # With no shift there is no epipolar line, and the five-point solver returns anything.
-    turn = _turn(first, second, 1.5 * slack)
-    turned = misfit(turn, first, second) < 1.5 * slack
-    return Move(turn, turned) if turned.sum() >= 0.93 * inliers.sum() else Move(move, inliers)
+    turn, off = best_turn(first, second, slack)
+    turned = off < TURN_SLACKS * slack
+    return Move(rigid(turn, np.zeros(3)), turned) if turned.sum() >= AS_WELL * inliers.sum() else Move(move, inliers)
 
 
 def misfit(move: Array, first: Array, second: Array) -> Array:
@@ -76,10 +77,12 @@ def are_apart(a: Array, b: Array) -> bool:
     return rotation_deg(a[:3, :3].T @ b[:3, :3]) > OTHER_MOVE_DEG
 
 
-def _turn(first: Array, second: Array, slack: float) -> Array:
+def best_turn(first: Array, second: Array, slack: float) -> tuple[Array, Array]:
+    """The rotation that fits most matches with no shift, and how far each is then off. Leading axes are a batch."""
     a, b = unit(first), unit(second)
-    weights = 1 / (1 + np.arange(len(a)) / 10)
+    weights = 1 / (1 + np.arange(a.shape[-2]) / 10)
     for reach in (16, 8, 4, 2, 1, 1):
-        rotation = nearest_rotation((b * weights[:, None]).T @ a)
-        weights = (1 + (np.linalg.norm(a @ rotation.T - b, axis=1) / (reach * slack)) ** 2) ** -2
-    return rigid(rotation, np.zeros(3))
+        rotation = nearest_rotation((b * weights[..., None]).mT @ a)
+        off = np.linalg.norm(a @ rotation.mT - b, axis=-1) / np.sqrt(2)
+        weights = (1 + (off / (reach * slack)) ** 2) ** -2
+    return rotation, off
