@@ -27,6 +27,39 @@ _JOBS = (
         example="demo",
     ),
     Command(
+        "view",
+        "Open the scene in 3D in a browser, with its boxes and cameras. Click two things to measure.",
+        "theodolite.cli.view:view",
+        (
+            *(arg for arg in COMMANDS["export"].args if arg.name == "frame"),
+            Arg("port", "N", "the port on 127.0.0.1 (else any free one)", grammar.positive_count),
+        ),
+        "view",
+    ),
+    Command(
+        "mcp",
+        "Serve the commands on a scene to an MCP client, on stdin and stdout.",
+        "theodolite.cli.mcp:mcp",
+        example="mcp --scene my_scene",
+    ),
+    Command(
+        "skill",
+        "Teach your coding agent to use theo: install the skill for Claude Code, Codex and OpenHands.",
+        "theodolite.cli.skill:skill",
+        (
+            Arg("agents", "AGENT", "claude, codex or openhands (else all three)", many=True, positional=True),
+            Arg("project", "", "install it in the current folder, not in your home"),
+            Arg("print", "", "show the skill, and install nothing"),
+        ),
+        "skill claude",
+    ),
+    Command(
+        "doctor",
+        "Say what is available on this machine, and how to get the rest. Downloads nothing.",
+        "theodolite.cli.doctor:doctor",
+        example="doctor",
+    ),
+    Command(
         "batch",
         "Run one command a line from stdin, and print one reply for each.",
         "theodolite.cli.batch:batch",

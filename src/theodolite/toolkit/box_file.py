@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from theodolite.errors import InputError
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.poses import levelling, nearest_rotation, rigid
+from theodolite.scene.doubt import Doubt
 from theodolite.toolkit import grammar
 
+GENERATOR = "Theodolite"  # marks an export, which says more of each box than other files do
 LAYOUT = 'Write {"objects": [{"label": "sofa", "center": [x, y, z], "size": [a, b, c], "rotation": [[...], ...]}]}.'
 
 _OTHER_KEYS = {
@@ -23,15 +25,30 @@ _OTHER_KEYS = {
 }
 
 
+class Entry(NamedTuple):
+    label: str
+    box: Box
+    name: str | None = None
+    facing: Array | None = None
+    doubt: Doubt = Doubt()
+    measured: bool = False  # from frames, in which other things may never have been looked for
+
+    def moved(self, new_from_old: Array, factor: float) -> "Entry":
+        facing = None if self.facing is None else new_from_old[:3, :3] @ self.facing
+        return self._replace(box=self.box.moved(new_from_old, factor), facing=facing, doubt=self.doubt.scaled(factor))
+
+
 @dataclass(frozen=True)
 class BoxFile:
     """In metres, unless there is no scale, with +z up."""
 
-    boxes: list[tuple[str, Box]]
+    boxes: list[Entry]
     metric: bool
     floor: float | None
     room_centre: Array | None
     room_area: float | None
+    exported: bool
+    scale_error: float
 
 
 def read_boxes(path: Path) -> BoxFile:
@@ -60,20 +77,23 @@ def _parsed(stored: Any) -> BoxFile:
         raise ValueError(f'"up" is {up!r}, not an axis such as "+z"')
     unit, sign = grammar.METRES_PER_UNIT.get(units, 1.0), -1 if up.startswith("-") else 1
     upright = np.eye(3) if up.lstrip("+") == "z" else levelling(sign * np.eye(3)["xyz".index(up[-1])])
-    boxes = [_box(entry, f"object {number}") for number, entry in enumerate(objects)]
+    exported = stored.get("generator") == GENERATOR
+    boxes = [(_exported if exported else _box)(entry, f"object {number}") for number, entry in enumerate(objects)]
     floor, centre, area = (stored.get(key) for key in ("floor_z", "room_center", "room_area_m2"))
     if area is not None and _numbers(area, (), '"room_area_m2"') <= 0:
         raise ValueError('"room_area_m2" is not above 0')
     return BoxFile(
-        [(label, box.moved(rigid(upright, np.zeros(3)), unit)) for label, box in boxes],
+        [entry.moved(rigid(upright, np.zeros(3)), unit) for entry in boxes],
         units in grammar.METRES_PER_UNIT,
         None if floor is None else float(_numbers(floor, (), '"floor_z"')) * unit * sign,
         None if centre is None else upright @ _numbers(centre, (3,), '"room_center"') * unit,
         None if area is None else float(_numbers(area, (), '"room_area_m2"')),
+        exported,
+        float(_numbers(stored.get("scale_error", 0) if exported else 0, (), '"scale_error"')),
     )
 
 
-def _box(entry: Any, which: str) -> tuple[str, Box]:
+def _box(entry: Any, which: str) -> Entry:
     if not isinstance(entry, dict) or not isinstance(entry.get("label"), str):
         raise ValueError(f'{which} has no "label"')
     try:
@@ -89,7 +109,24 @@ def _box(entry: Any, which: str) -> tuple[str, Box]:
         raise ValueError(f'the "size" of {which} is negative')
     if np.abs(axes.T @ axes - np.eye(3)).max() > 0.03:
         raise ValueError(f'the columns of the "rotation" of {which} are not unit vectors at right angles')
-    return label, Box(centre, size, nearest_rotation(axes * [np.sign(np.linalg.det(axes)), 1, 1]))
+    return Entry(label, Box(centre, size, nearest_rotation(axes * [np.sign(np.linalg.det(axes)), 1, 1])))
+
+
+def _exported(entry: Any, which: str) -> Entry:
+    """With its name, its facing, and how well it was measured."""
+    plain, name, facing, doubt = _box(entry, which), *(entry.get(key) for key in ("name", "facing", "doubt"))
+    if doubt is not None:
+        if not isinstance(doubt, dict) or not isinstance(cut := doubt.get("cut"), list):
+            raise ValueError(f'the "doubt" of {which} is not as it was exported')
+        shapes = {"position_m": (), "faces_m": (6,), "facing_deg": ()}
+        position, faces, turn = (_numbers(doubt.get(k), shapes[k], f'the "{k}" of {which}').tolist() for k in shapes)
+        doubt = Doubt(position, tuple(faces), tuple(face for face in range(6) if face in cut), turn)
+    return plain._replace(
+        name=None if name is None else grammar.new_name(str(name)),
+        facing=None if facing is None else nearest_rotation(_numbers(facing, (3, 3), f'the "facing" of {which}')),
+        doubt=doubt or Doubt(),
+        measured=entry.get("source", "import") != "import",
+    )
 
 
 def _refuse_unread(entry: dict[str, Any], key: str, which: str) -> None:

@@ -75,8 +75,8 @@ def under(session: Session, spot: Spot) -> Instance:
         other = float(np.median(depths[~own]))
         along = max(along, abs(other - depth))
         session.warnings.append(
-            f"{spot} is on an edge between surfaces {depth:.2f} and {other:.2f} m deep, and the first was taken. "
-            "Point further inside the one you mean."
+            f"{spot} is on an edge between surfaces {depth:.2f} and {session.ruler.say(other)} deep, "
+            "and the first was taken. Point further inside the one you mean."
         )
     across = 1.5 * depth / view.camera.fx
     point = transform(view.world_from_camera, view.camera.rays(pixel) * depth)

@@ -33,6 +33,10 @@ class Session:
     def ruler(self) -> Ruler:
         return Ruler(self.scene.state.scale)
 
+    def require_scene(self) -> None:
+        if not self.scene.base.revision:
+            raise InputError("no_scene", f"There is no scene in {self.scene.folder} yet.", "theo recon INPUT")
+
     def save_picture(self, stem: str, png: bytes) -> str:
         path = self.scene.folder / "pictures" / f"{stem}-{content_name(png, 'png')[-12:]}"
         write_whole(path, png)
@@ -44,9 +48,9 @@ def execute(call: Call, folder: Path, cwd: Path, progress: Progress = lambda _: 
     function = call.command.load()
 
     def work(draft: Draft) -> Reading:
-        if call.command.needs_scene and not draft.base.revision:
-            raise InputError("no_scene", f"There is no scene in {folder} yet.", "theo recon INPUT")
         session = Session(draft, cwd, progress)
+        if call.command.needs_scene:
+            session.require_scene()
         try:
             reading: Reading = function(session, **call.arguments)
         except Objection as objection:

@@ -245,6 +245,17 @@ _COMMANDS = (
         "frames --of sofa",
     ),
     Command(
+        "export",
+        "Write the scene for other programs: its cloud (.ply), a 3D model (.glb) or its boxes and cameras (.json).",
+        _in("export:export"),
+        (
+            Arg("file", "FILE", "the ending chooses the format", required=True, positional=True),
+            Arg("frame", "N", "of several groups of frames, the one that holds this frame", grammar.frame),
+        ),
+        "export room.glb",
+        for_agents=False,
+    ),
+    Command(
         "question",
         "Open a question. `answer` is checked against its options and the readings made from here on.",
         _in("answer:question"),

@@ -35,14 +35,18 @@ def import_boxes(session: Session, file: str) -> Reading:
     factor = 1.0 if scene.state.frames else scene.state.scale.factor
     into_world = np.eye(4) if scene.state.frames else scene.state.ground.world_from_capture / factor
     views = {number: depth_map(scene, number) for number in depth_frames(scene)}
-    there = {_key(old.label, old.box): old.name for old in scene.state.instances if old.source == "import"}
+    olds = (old for old in scene.state.instances if old.source == "import" or given.exported)
+    there = {_key(old.label, old.box): old.name for old in olds if old.same_as is None}
     names = []
-    for label, box in given.boxes:
-        box = box.moved(into_world, factor)
+    for entry in given.boxes:
+        label, box, own_name, facing, doubt, measured = entry.moved(into_world, factor)
         if not (name := there.get(_key(label, box))):
-            name = scene.state.next_name(label)
+            name = own_name if own_name and not scene.state.find(own_name) else scene.state.next_name(label)
             frames = tuple(n for n, view in views.items() if (box.distance(view.sample(80)) < 0.02).sum() >= 5)
-            scene.state = scene.state.with_instance(Instance(name, label, "import", box, frames=frames))
+            # A scene of "import" boxes alone is taken to list everything in the room.
+            source = "export" if measured and not views else "import"
+            instance = Instance(name, label, source, box, facing, frames=frames, doubt=doubt)
+            scene.state = scene.state.with_instance(instance)
         names.append(name)
     again = " Those that were there already were kept as they were." * any(name in there.values() for name in names)
     return Reading(f"Imported {counted(len(names), 'object')}: {listed(names)}.{again}", [{"of": n} for n in names])
@@ -53,12 +57,12 @@ def _key(label: str, box: Box) -> tuple[object, ...]:
 
 
 def _found_world(session: Session, given: BoxFile) -> None:
-    """Puts the floor at 0. Unless the file says where it is, it is under the lowest boxes."""
-    labels, boxes = zip(*given.boxes, strict=True)
+    """Puts the floor at 0. Unless the file says where it is, or that it was not seen, it is under the lowest boxes."""
+    labels, boxes, *_ = zip(*given.boxes, strict=True)
     bottoms = np.array([box.bottom for box in boxes])
     standing = [i for i in np.argsort(bottoms) if not vocabulary.is_raised(labels[i])]
     floor, doubt = given.floor, 0.0
-    if floor is None and standing:
+    if floor is None and standing and not given.exported:
         tolerance = ON_THE_FLOOR_M * min(1.0, max(box.height for box in boxes))
         lowest = bottoms[standing][bottoms[standing] <= bottoms[standing[0]] + tolerance]
         floor, doubt = float(lowest[0]), float(np.median(lowest) - lowest[0])
@@ -68,5 +72,5 @@ def _found_world(session: Session, given: BoxFile) -> None:
     centre = np.mean([box.centre for box in boxes], axis=0) if given.room_centre is None else given.room_centre
     spread = float(np.linalg.norm(np.std([box.centre for box in boxes], axis=0)))
     plan = Plan(centre + shift, spread if given.room_centre is None else 0.0, given.room_area)
-    scale = Scale("stated", 0.0, "stated", 0.0) if given.metric else Scale()
+    scale = Scale("stated", given.scale_error, "stated", given.scale_error) if given.metric else Scale()
     session.scene.state = replace(session.scene.state, ground=ground, plan=plan, scale=scale)

@@ -1,0 +1,1 @@
+"""The scene in forms that other programs read."""
