@@ -1,8 +1,11 @@
 """What a model is told before any question. It is the same every time, so that servers can cache it."""
 
+from collections.abc import Collection, Iterable
 from importlib.resources import files
 from string import Template
 
+from theodolite.agents.ablations import offered, still_true
+from theodolite.toolkit.declare import Command
 from theodolite.toolkit.table import COMMANDS
 
 
@@ -10,6 +13,21 @@ def prompt(name: str) -> str:
     return files("theodolite.agents").joinpath("prompts", f"{name}.md").read_text(encoding="utf-8").strip()
 
 
-def instruction() -> str:
-    examples = (command.example for command in COMMANDS.values() if command.for_agents and command.example)
-    return Template(prompt("instruction")).substitute(examples="\n".join(examples))
+def instruction(without: Collection[str] = ()) -> str:
+    """For an episode, in which the scene is built and the question open. It teaches nothing that is withheld."""
+    if "tools" in without:
+        return prompt("without_tools")
+    opening = "\n\n".join([prompt("episode"), *(prompt(f"without_{part.replace('-', '_')}") for part in without)])
+    return _filled(opening, prompt("episode_answer"), offered(without).values(), without)
+
+
+def skill_instruction() -> str:
+    """For a person's own coding agent, which builds the scene itself and replies in words."""
+    commands = [COMMANDS["recon"], *(command for command in offered().values() if command.name != "answer")]
+    return _filled(prompt("skill"), prompt("skill_answer"), commands)
+
+
+def _filled(opening: str, answer: str, commands: Iterable[Command], without: Collection[str] = ()) -> str:
+    examples = "\n".join(f"theo {command.example}" for command in commands)
+    body = Template(still_true(prompt("instruction"), without))
+    return body.substitute(opening=opening, answer=answer, examples=examples)

@@ -11,7 +11,11 @@ from theodolite.toolkit.checking.question import Answer
 
 FORMAT_VERSION = 1
 
-# "kind" is "call" (argv, then reading or error), "model" (text, tool_calls, tokens) or "note" (text told to the model).
+# By its "kind":
+#   call   argv, seconds, by ("agent", or "episode" for the calls made on its behalf), then reading or error
+#   model  text, tool_calls, input_tokens, cached_tokens, output_tokens, seconds, cut_off, and purpose ("step" or
+#          "last_call"). A tool call has id, name and arguments (text), and output once the model has been shown it.
+#   note   text, which was told to the model
 Step = dict[str, Any]
 
 
@@ -22,6 +26,8 @@ class Usage:
     model_calls: int = 0
     calls: int = 0  # of the toolkit
     seconds: float = 0.0
+    cached_tokens: int = 0  # those of the input that the server had cached
+    agent_calls: int = 0  # those of the toolkit that the agent chose
 
     @property
     def tokens(self) -> int:
@@ -44,6 +50,11 @@ class Trajectory:
     warnings: list[str] = field(default_factory=list)
     error: dict[str, str] | None = None
     started: float = field(default_factory=time.monotonic)
+    rests_on: list[str] = field(default_factory=list)  # ids of the readings behind the answer
+    without: list[str] = field(default_factory=list)  # the parts that were switched off
+    limits: dict[str, float] = field(default_factory=dict)  # steps, seconds and tokens; empty with no model
+    confined: bool | None = None  # None if the agent could run no code
+    stopped: str | None = None  # why the last call was needed: steps, seconds, tokens, silent, cut_off or rejected
 
     @property
     def status(self) -> str:
@@ -61,8 +72,13 @@ class Trajectory:
             "question": self.question,
             "harness": self.harness,
             "model": self.model,
+            "without": self.without,
+            "limits": self.limits,
+            "confined": self.confined,
             "answer": self.answer,
             "conclusion": self.conclusion,
+            "rests_on": self.rests_on,
+            "stopped": self.stopped,
             "warnings": self.warnings,
             "error": self.error,
             "usage": self.usage.to_json(),
