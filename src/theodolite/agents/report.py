@@ -1,80 +1,102 @@
-"""An episode as one HTML page that needs no other file."""
+"""An episode as one HTML page that needs no other file and runs no script."""
 
-import json
-import shlex
-from html import escape
+from collections.abc import Sequence
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 
-from theodolite.agents.pictures import data_url
-from theodolite.agents.trajectory import Step, Trajectory
+from theodolite.agents.figures import grounds, readings
+from theodolite.agents.markup import Html, joined, tag
+from theodolite.agents.report_steps import UNITS, Gallery, command_line, failure, numbers, step_item, words
+from theodolite.agents.trajectory import Trajectory
 from theodolite.toolkit.checking.question import Question
+from theodolite.toolkit.reading import Reading
+
+_CHECKS = {  # what `answer` made of it: the badge's style and words
+    "agrees": ("good", "Agrees with the readings"),
+    "unchecked": ("doubtful", "Not checked against a reading"),
+    "overridden": ("doubtful", "Given against the readings"),
+    "insisted": ("doubtful", "Given against the readings"),
+}
+_SCALES = {
+    "sensor": "Metres from a depth sensor",
+    "model": "Metres estimated by a model",
+    "stated": "Metres from stated lengths",
+    "none": "The scene has no scale",
+}
 
 
-def render_report(trajectory: Trajectory) -> str:
+def render_report(trajectory: Trajectory, figures: Sequence[Reading] = ()) -> str:
     page = Template(files("theodolite.agents").joinpath("report.html").read_text(encoding="utf-8"))
-    shown: set[str] = set()
+    question, gallery = Question.read(trajectory.question), Gallery()
+    sections = {
+        "What it rests on": joined(_ground(trajectory, reading) for reading in grounds(trajectory)),
+        "Map": joined(_figure(reading, gallery) for reading in figures if reading.command == "bev"),
+        "What was measured": joined(_figure(reading, gallery) for reading in figures if reading.command != "bev"),
+        "Steps": tag("ol.steps", *(step_item(step, gallery) for step in trajectory.steps)),
+        "Cost": _cost(trajectory),
+    }
     return page.substitute(
-        question=escape(trajectory.question),
-        result=_result(trajectory),
-        steps="\n".join(f'<li class="{step["kind"]}">{_step(step, shown)}</li>' for step in trajectory.steps),
-        cost=escape(_cost(trajectory)),
+        question=joined([question.stem]),
+        result=_result(trajectory, question),
+        sections=joined(tag("section", tag("h2", title), inside) for title, inside in sections.items() if inside),
     )
 
 
-def _text(tag: str, text: object, style: str = "") -> str:
-    """Every piece of text that is not the page's own goes through here."""
-    attribute = f' class="{style}"' if style else ""
-    return f"<{tag}{attribute}>{escape(str(text))}</{tag}>" if str(text) else ""
-
-
-def _result(trajectory: Trajectory) -> str:
+def _result(trajectory: Trajectory, question: Question) -> Html:
+    chosen = {str(trajectory.answer): "li.chosen"}
+    options = (tag(chosen.get(letter, "li"), f"{letter}. {text}") for letter, text in question.options.items())
     if trajectory.answer is None:
-        return _text("p", "No answer", "answer") + (_error(trajectory.error) if trajectory.error else "")
-    option = Question.read(trajectory.question).options.get(str(trajectory.answer))
-    answer = _text("p", f"{trajectory.answer}. {option}" if option else trajectory.answer, "answer")
-    warnings = "".join(_text("p", warning, "warning") for warning in trajectory.warnings)
-    return answer + _text("p", trajectory.conclusion) + warnings
+        told = [tag("p.answer.none", "No answer"), failure(trajectory.error) if trajectory.error else None]
+    else:
+        told = [
+            tag("p.answer", _answer(trajectory, question)),
+            tag("p.lead", trajectory.conclusion),
+            _badges(trajectory),
+        ]
+    warnings = (tag("p.warning", warning) for warning in trajectory.warnings)
+    return joined([tag("ul.options", *options), tag("div.result", *told, *warnings)])
 
 
-def _cost(trajectory: Trajectory) -> str:
+def _answer(trajectory: Trajectory, question: Question) -> str:
+    """A number has the unit that was asked for, or else that of the reading which it repeats."""
+    answer = trajectory.answer
+    if option := question.options.get(str(answer)):
+        return f"{answer}. {option}"
+    if not isinstance(answer, int | float):
+        return str(answer)
+    if question.unit:
+        return f"{answer} {question.unit}"
+    fields = (field for reading in grounds(trajectory) for row in reading.rows for field in row.items())
+    same = (name for name, value in fields if isinstance(value, float) and abs(value - answer) <= 0.01 * abs(value))
+    return f"{answer}{UNITS.get(next(same, '').rpartition('_')[2], '')}"
+
+
+def _badges(trajectory: Trajectory) -> Html:
+    rows = [row for reading in readings(trajectory) if reading.command == "answer" for row in reading.rows]
+    style, verdict = _CHECKS[rows[-1].get("check", "unchecked") if rows else "unchecked"]
+    sources = dict.fromkeys(reading.scale.get("source", "") for reading in grounds(trajectory))
+    return tag("p.badges", tag(f"span.{style}", verdict), *(tag("span", _SCALES.get(source)) for source in sources))
+
+
+def _ground(trajectory: Trajectory, reading: Reading) -> Html:
+    argv = next(step["argv"] for step in trajectory.steps if step.get("reading", {}).get("id") == reading.id)
+    rows = [] if reading.images else reading.rows
+    head = tag("header", command_line(argv), tag("small", reading.id))
+    return tag("article", head, words(reading), *map(numbers, rows))
+
+
+def _figure(reading: Reading, gallery: Gallery) -> Html:
+    return tag("figure", gallery.pictures(reading), tag("figcaption", reading.conclusion))
+
+
+def _cost(trajectory: Trajectory) -> Html:
     usage = trajectory.usage
-    parts = [f"{trajectory.harness} harness", f"{usage.calls} toolkit calls", f"{usage.seconds:.1f} s"]
+    facts = {"time": f"{usage.seconds:.1f} s", "toolkit calls": usage.calls, "harness": trajectory.harness}
     if usage.model_calls:
-        parts += [f"{usage.model_calls} replies from {trajectory.model}", f"{usage.tokens:,} tokens"]
-    return " · ".join(parts)
-
-
-def _step(step: Step, shown: set[str]) -> str:
-    if step["kind"] == "note":
-        return _text("small", "To the model") + _text("p", step["text"])
-    if step["kind"] == "model":
-        tools = ", ".join(call["name"] for call in step["tool_calls"])
-        return _text("small", f"The model calls {tools}" if tools else "The model") + _text("p", step["text"])
-    call = _text("code", "theo " + shlex.join(step["argv"]))
-    if "error" in step:
-        return call + _error(step["error"])
-    reading = step["reading"]
-    parts = [call, _text("small", f"{reading['id']} · {step['seconds']:.2f} s"), _text("p", reading["conclusion"])]
-    parts += [_text("p", line, "detail") for line in reading["details"]]
-    parts += [_text("p", line, "warning") for line in reading["warnings"]]
-    if reading["rows"]:
-        rows = "\n".join(json.dumps(row, ensure_ascii=False) for row in reading["rows"])
-        parts.append(f"<details><summary>Numbers</summary>{_text('pre', rows)}</details>")
-    parts += [_picture(path, shown) for path in reading["images"]]
-    return "".join(parts)
-
-
-def _error(error: dict[str, str]) -> str:
-    return _text("p", error["message"], "error") + _text("p", error["hint"] and f"Next: {error['hint']}", "detail")
-
-
-def _picture(path: str, shown: set[str]) -> str:
-    name = Path(path).name
-    if path in shown:
-        return _text("p", f"The picture {name} is shown above.", "detail")
-    if not (url := data_url(path)):
-        return _text("p", f"The picture {name} could not be read.", "warning")
-    shown.add(path)
-    return f'<img alt="{escape(name)}" src="{url}">'
+        facts |= {"model": trajectory.model, "replies": usage.model_calls, "tokens in": f"{usage.input_tokens:,}"}
+        facts |= {"of those, cached": f"{usage.cached_tokens:,}", "tokens out": f"{usage.output_tokens:,}"}
+    if trajectory.confined is not None:
+        facts["its commands ran"] = "in a sandbox" if trajectory.confined else "unconfined"
+    facts |= {"without": ", ".join(trajectory.without)} if trajectory.without else {}
+    facts |= {"stopped by": trajectory.stopped.replace("_", " ")} if trajectory.stopped else {}
+    return tag("dl.cost", *(tag("div", tag("dt", name), tag("dd", value)) for name, value in facts.items()))

@@ -31,6 +31,7 @@ class Viewer:
         self.lock = threading.RLock()  # viser calls back on many threads
         self.server = PrivateServer(port)
         self._build_panel(self.server.gui)
+        drawing.light(self.server.scene)
         drawing.aim(self.server.initial_camera, self.shown)
         self.eye = self.server.initial_camera.position
         self._draw()

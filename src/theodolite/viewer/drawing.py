@@ -12,8 +12,14 @@ from theodolite.toolkit.exports.exhibit import Exhibit
 from theodolite.toolkit.pictures.things import cloud_spacing, is_solid
 
 ACCENT = (230, 30, 110)
-_MOST_NAMED_CAMERAS = 12
+_MOST_NAMED_CAMERAS = 8
 _GRID = (228, 231, 236)
+
+
+def light(scene: viser.SceneApi) -> None:
+    """Plain light for solid boxes. The cloud carries its own, and viser's sky is slow to load without a GPU."""
+    scene.configure_environment_map(None)
+    scene.add_light_ambient("/light", intensity=1.5)
 
 
 def draw_cloud(scene: viser.SceneApi, shown: Exhibit, parts: Array) -> dict[int, viser.PointCloudHandle]:
@@ -22,7 +28,7 @@ def draw_cloud(scene: viser.SceneApi, shown: Exhibit, parts: Array) -> dict[int,
             f"/cloud/{part}",
             shown.points[parts == part],
             shown.colours[parts == part],
-            point_size=1.6 * cloud_spacing(shown.state),
+            point_size=1.4 * cloud_spacing(shown.state),
             point_shape="circle",
             point_shading="flat",
             precision="float32",
@@ -75,8 +81,8 @@ def aim(camera: viser.InitialCameraConfig, shown: Exhibit) -> None:
 
 
 def _middle(shown: Exhibit) -> Array:
-    extent = np.vstack([shown.points[::50], *(thing.box.corners() for thing in shown.named)])
-    return np.asarray(extent.min(axis=0) + np.ptp(extent, axis=0) * [0.5, 0.5, 0.3])
+    low, high = shown.bounds
+    return np.asarray(low + (high - low) * [0.5, 0.5, 0.3])
 
 
 def _label(scene: viser.SceneApi, path: str, text: str, position: Array, size: float) -> None:

@@ -1,5 +1,6 @@
 """One group of frames in 3D, as the viewer shows it and an export holds it. Two groups share no world."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from theodolite.geometry import Array
 from theodolite.scene.frames import placed_frames
 from theodolite.scene.state import Instance, SceneState
 from theodolite.toolkit import places
-from theodolite.toolkit.pictures.canvas import INK, Colour
+from theodolite.toolkit.pictures.canvas import GREY, Colour
 from theodolite.toolkit.pictures.things import cloud_of, colours_of, things_in
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import counted, frame_ranges, listed
@@ -28,7 +29,11 @@ class Exhibit:
     points: Array  # (n, 3)
     colours: Array
     hues: dict[str, Colour]  # by name, as on the map
-    span: float  # the diagonal of all that it holds
+    bounds: Array  # the low and the high corner of all but stray points
+
+    @property
+    def span(self) -> float:
+        return math.dist(*self.bounds) or 1.0
 
     @property
     def metric(self) -> bool:
@@ -40,7 +45,7 @@ class Exhibit:
 
     def lines(self, thing: Instance) -> Array:
         """Both ends of each line that draws it: (n, 2, 3)."""
-        size = self.span / 50
+        size = self.span / 70
         if thing.outline is not None:
             corners = np.pad(thing.outline[:, :2], ((0, 0), (0, 1)))
             return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
@@ -77,7 +82,8 @@ def exhibit(session: Session, frame: int | None) -> Exhibit:
         hint = "theo frames" if state.frames else "theo undo, or theo import FILE.json"
         raise EvidenceError("empty_scene", "Nothing in the scene has a place in 3D.", hint)
     cloud, colours = cloud_of(session.scene, group)
-    extent = np.vstack([cloud.T[::50], *(thing.box.corners() for thing in (*things, *walls, *cameras))])
-    hues = colours_of(state, walls) | {camera.name: INK for camera in cameras}
-    span = float(np.linalg.norm(np.ptp(extent, axis=0))) or 1.0
-    return Exhibit(state, group, things, walls, cameras, cloud.T, colours, hues, span)
+    bulk = np.percentile(cloud[:, ::20], [0.5, 99.5], axis=1) if cloud.size else cloud.T
+    extent = np.vstack([bulk, *(thing.box.corners() for thing in (*things, *walls, *cameras))])
+    hues = colours_of(state, walls) | {camera.name: GREY for camera in cameras}
+    bounds = np.array([extent.min(axis=0), extent.max(axis=0)])
+    return Exhibit(state, group, things, walls, cameras, cloud.T, colours, hues, bounds)
