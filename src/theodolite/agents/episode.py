@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from theodolite.agents.figures import draw_figures
 from theodolite.agents.harnesses import load_harness
 from theodolite.agents.report import render_report
 from theodolite.agents.run import OnCall, Run
@@ -71,7 +72,7 @@ def ask(
             raise
         finally:
             trajectory.save()
-            write_whole(report, render_report(trajectory).encode(errors="replace"))
+            write_whole(report, render_report(trajectory, draw_figures(trajectory, toolkit)).encode(errors="replace"))
     except BrokenPipeError:  # from on_call: the caller's output, not the run's folder
         raise
     except OSError as error:

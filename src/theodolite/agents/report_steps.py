@@ -58,7 +58,7 @@ def step_item(step: Step, gallery: Gallery) -> Html:
     if step["kind"] == "model":
         return _model_step(step)
     reading = Reading(**step["reading"]) if "reading" in step else None
-    facts = [reading and reading.id, f"{step['seconds']:.2f} s"]
+    facts = [reading.id if reading else "", f"{step['seconds']:.2f} s"]
     head = tag("header", command_line(step["argv"]), tag("small", " · ".join(filter(None, facts))))
     if not reading:
         return tag("li.refused", head, failure(step["error"]))

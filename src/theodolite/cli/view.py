@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from theodolite.api import scene_folder
 from theodolite.cli import console, extras
+from theodolite.cli.toolkit import shell_line
 
 _LOOK_EVERY_S = 0.5
 
@@ -16,7 +17,8 @@ def view(frame: int | None, port: int | None, scene: str | None, as_json: bool) 
     extras.require("view")
     from theodolite.viewer.app import Viewer
 
-    viewer = Viewer(scene_folder(scene), frame, port)
+    folder = scene_folder(scene)
+    viewer = Viewer(folder, frame, port, lambda argv: shell_line(argv, folder))
     url, told = viewer.server.url, viewer.shown.left_out()
     with suppress(KeyboardInterrupt):
         text = "\n".join([f"The scene is at {url} until you press Ctrl-C.", *told])

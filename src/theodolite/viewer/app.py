@@ -1,6 +1,7 @@
 """The viewer: what is on show, and what a click does. Every open tab shares them."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,9 @@ _WHOLE, _POINT = "An object", "A point"
 
 
 class Viewer:
-    def __init__(self, folder: Path, frame: int | None, port: int | None) -> None:
-        self.folder, self.frame = folder, frame
+    def __init__(self, folder: Path, frame: int | None, port: int | None, typed: Callable[[list[str]], str]) -> None:
+        """`typed` gives a call on this scene as one would type it."""
+        self.folder, self.frame, self.typed = folder, frame, typed
         self.session = looking_at(folder)
         self.session.require_scene()
         self.shown = exhibit(self.session, frame)
@@ -115,7 +117,7 @@ class Viewer:
             self.start = name
         else:
             tape = measure(self.folder, self.start, name)
-            self._forget(panel.measured(tape))
+            self._forget(panel.measured(tape, self.typed(tape.argv)))
             drawing.draw_tape(self.server.scene, self.shown, list(tape.ends), tape.label)
 
     def _forget(self, told: str) -> None:

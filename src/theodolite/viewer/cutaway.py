@@ -6,7 +6,7 @@ from theodolite.geometry import Array
 from theodolite.toolkit.exports.exhibit import Exhibit
 
 ALWAYS, CEILING, FIRST_WALL = range(3)
-_THICK = 0.04  # of a wall's height: how far before its face a point still counts as wall
+_THICK = 0.07  # of a wall's height: how far before its face a point still counts as wall
 
 
 def parts(shown: Exhibit) -> Array:
@@ -14,10 +14,10 @@ def parts(shown: Exhibit) -> Array:
     part = np.full(len(shown.points), ALWAYS)
     for number, wall in enumerate(shown.walls, FIRST_WALL):
         (along, inward, _), thick = wall.box.local(shown.points).T, _THICK * wall.box.height
-        beside = (np.abs(along) < wall.box.size[0] / 2 + thick) & (inward < thick) & (inward > -5 * thick)
-        part[beside & (shown.points[:, 2] > wall.box.bottom + thick)] = number
+        beside = (np.abs(along) < wall.box.size[0] / 2 + thick) & (inward < thick) & (inward > -4 * thick)
+        part[beside & (shown.points[:, 2] > wall.box.bottom + thick / 2)] = number
     if shown.state.plan and (ceiling := shown.state.plan.ceiling_m):
-        part[shown.points[:, 2] > (1 - 2 * _THICK) * ceiling] = CEILING
+        part[shown.points[:, 2] > (1 - _THICK) * ceiling] = CEILING
     hidden = np.flatnonzero(part != ALWAYS)
     for thing in shown.things:
         part[hidden[thing.box.distance(shown.points[hidden]) == 0]] = ALWAYS

@@ -42,7 +42,7 @@ def draw_floor(scene: viser.SceneApi, shown: Exhibit) -> None:
     if shown.metric and measuring.has_floor(shown.state):
         side, middle = 2 * np.ceil(0.6 * shown.span), np.round(_middle(shown)[:2])
         scene.add_grid(
-            "/floor", side, side, cell_size=1, cell_color=_GRID, section_color=_GRID, position=(*middle, -0.04)
+            "/floor", side, side, cell_size=1, cell_color=_GRID, section_color=_GRID, position=np.append(middle, -0.04)
         )
 
 
@@ -64,7 +64,7 @@ def draw_things(scene: viser.SceneApi, shown: Exhibit, layer: str, things: list[
 def draw_tape(scene: viser.SceneApi, shown: Exhibit, ends: list[Array], label: str) -> None:
     """One end, or two with the line between them."""
     for number, end in enumerate(ends):
-        scene.add_icosphere(f"/tape/{number}", shown.span / 250, ACCENT, position=end, cast_shadow=False)
+        scene.add_icosphere(f"/tape/{number}", shown.span / 180, ACCENT, position=end, cast_shadow=False)
     if len(ends) == 2:
         scene.add_line_segments("/tape/line", np.array([ends]), ACCENT, thickness=4, thickness_units="screen")
     _label(scene, "/tape/label", label, np.mean(ends, axis=0) + np.array([0, 0, shown.span / 150]), 1.25)

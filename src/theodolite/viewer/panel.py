@@ -1,6 +1,5 @@
 """The words beside the picture, as HTML. viser's markdown would run what a name holds, so it is never used."""
 
-import shlex
 from html import escape
 
 from theodolite.errors import TheoError
@@ -31,14 +30,14 @@ def about(shown: Exhibit) -> str:
     return "".join(line(text, "faint") for text in (f"{shown.in_words()}. {scale}", *shown.left_out()))
 
 
-def measured(tape: Tape) -> str:
+def measured(tape: Tape, command: str) -> str:
     reading = tape.reading
     lines = [
         line(tape.label, "figure"),
         line(reading.conclusion),
         *(line(detail, "faint") for detail in reading.details),
         *(line(warning, "warning") for warning in reading.warnings),
-        line(shlex.join(["theo", *tape.argv]), "call"),
+        line(command, "call"),
     ]
     return "".join(lines)
 

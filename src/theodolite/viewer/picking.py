@@ -37,6 +37,7 @@ def pick(session: Session, shown: Exhibit, points: Array, marks: list[Instance],
     A point of the cloud stands for the object or wall that it lies on if `whole` is set, and otherwise for itself.
     """
     along = ray.passing(points, cloud_spacing(shown.state))
+    marks = marks if whole or not len(shown.points) else []
     reach, mark = min(((_reach(shown, mark, ray), mark.name) for mark in marks), default=(np.inf, None))
     if reach <= along.min(initial=np.inf):
         return mark if np.isfinite(reach) else None

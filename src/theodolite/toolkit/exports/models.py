@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import trimesh
 from trimesh.exchange.gltf import export_glb
+from trimesh.exchange.ply import export_ply
 from trimesh.path import Path3D
 from trimesh.path.entities import Line
 
@@ -29,14 +30,15 @@ def ply(shown: Exhibit) -> bytes:
         raise EvidenceError("empty_scene", message, "For the cameras: theo export scene.glb")
     model = trimesh.PointCloud(shown.points, shown.colours) if len(shown.points) else trimesh.util.concatenate(solids)
     comments = "".join(f"\ncomment {name} {value}" for name, value in _facts(shown, "+z").items())
-    return bytes(model.export(file_type="ply")).replace(b"\nelement", comments.encode() + b"\nelement", 1)
+    return bytes(export_ply(model)).replace(b"\nelement", comments.encode() + b"\nelement", 1)
 
 
 def glb(shown: Exhibit) -> bytes:
     """The cloud, and a node of lines for each name."""
-    scene, names = trimesh.Scene(), {}
+    scene = trimesh.Scene()
+    names: dict[str, str] = {}
     if len(shown.points):
-        scene.add_geometry(trimesh.PointCloud(shown.points @ GLTF_FROM_WORLD.T, _linear(shown.colours)), "cloud")
+        scene.add_geometry(trimesh.PointCloud(shown.points @ GLTF_FROM_WORLD.T, _linear(shown.colours)), "cloud", "cloud")
     for thing in shown.named:
         ends = shown.lines(thing).reshape(-1, 3) @ GLTF_FROM_WORLD.T
         lines = [Line([start, start + 1]) for start in range(0, len(ends), 2)]

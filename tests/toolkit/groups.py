@@ -1,0 +1,16 @@
+"""A scene whose frames fall into two groups, each in a world of its own."""
+
+from dataclasses import replace
+
+from toolkit import stage
+
+
+def split_in_two(scene):
+    """The last two frames and the sofa become group 1."""
+
+    def split(draft):
+        state = draft.state
+        frames = (*state.frames[:-2], *(replace(frame, group=1) for frame in state.frames[-2:]))
+        return replace(state, frames=frames).with_instance(replace(state.find("sofa_1"), group=1))
+
+    return stage.change(scene.folder, split), len(stage.state_of(scene).frames) - 1
