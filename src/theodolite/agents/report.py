@@ -66,13 +66,21 @@ def _answer(trajectory: Trajectory, question: Question) -> str:
         return str(answer)
     if question.unit:
         return f"{answer} {question.unit}"
-    fields = (field for reading in grounds(trajectory) for row in reading.rows for field in row.items())
+    checked = [
+        reading for reading in readings(trajectory) if reading.id == _recorded(trajectory).about.get("checked_against")
+    ]
+    fields = (field for reading in checked for row in reading.rows for field in row.items())
     same = (name for name, value in fields if isinstance(value, float) and abs(value - answer) <= 0.01 * abs(value))
     return f"{answer}{UNITS.get(next(same, '').rpartition('_')[2], '')}"
 
 
+def _recorded(trajectory: Trajectory) -> Reading:
+    """What `answer` replied; empty if the answer did not go through it."""
+    return next((reading for reading in reversed(readings(trajectory)) if reading.command == "answer"), Reading(""))
+
+
 def _badges(trajectory: Trajectory) -> Html:
-    rows = [row for reading in readings(trajectory) if reading.command == "answer" for row in reading.rows]
+    rows = _recorded(trajectory).rows
     style, verdict = _CHECKS[rows[-1].get("check", "unchecked") if rows else "unchecked"]
     sources = dict.fromkeys(reading.scale.get("source", "") for reading in grounds(trajectory))
     return tag("p.badges", tag(f"span.{style}", verdict), *(tag("span", _SCALES.get(source)) for source in sources))

@@ -43,5 +43,5 @@ def _replaceable(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as old:
-        start = old.read(1000)
+        start = old.read(2**16)
     return not start or bool(_OURS.search(start))
