@@ -49,11 +49,18 @@ class Scene:
         base_url: str | None = None,
         api_key: str | None = None,
         max_steps: int | None = None,
+        max_seconds: float | None = None,
+        max_tokens: int | None = None,
+        without: str | Sequence[str] = (),
+        unconfined: bool = False,
     ) -> "Outcome":
         """Answers a question about this scene. Settings left out come from the environment, as for `theo ask`."""
         from theodolite.agents.episode import ask
 
-        return ask(question, self.run, episode_settings(harness, model, base_url, api_key, max_steps), new_run_folder())
+        settings = episode_settings(
+            harness, model, base_url, api_key, max_steps, max_seconds, max_tokens, without, unconfined
+        )
+        return ask(question, self.run, settings, new_run_folder(), scene=self.folder)
 
     if TYPE_CHECKING:
 
@@ -95,7 +102,15 @@ def parse_for_one_scene(argv: Sequence[str]) -> Call:
 
 
 def episode_settings(
-    harness: str | None, model: str | None, base_url: str | None, api_key: str | None, max_steps: int | None
+    harness: str | None,
+    model: str | None,
+    base_url: str | None,
+    api_key: str | None,
+    max_steps: int | None,
+    max_seconds: float | None = None,
+    max_tokens: int | None = None,
+    without: str | Sequence[str] = (),
+    unconfined: bool = False,
 ) -> "Settings":
     """What was given, else what the environment says, else the episode's own defaults."""
     from theodolite.agents.episode import Settings
@@ -106,6 +121,10 @@ def episode_settings(
         "base_url": base_url or os.environ.get("THEO_BASE_URL") or None,
         "api_key": api_key or os.environ.get("THEO_API_KEY") or None,
         "max_steps": max_steps,
+        "max_seconds": max_seconds,
+        "max_tokens": max_tokens,
+        "without": (without,) if isinstance(without, str) else tuple(without),
+        "unconfined": unconfined,
     }
     return Settings(**{name: value for name, value in given.items() if value is not None})
 

@@ -2,8 +2,10 @@
 
 import json
 import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from agents.protocols import RUN, VIEW, spoken
 
 from theodolite.errors import InputError
 from theodolite.toolkit.reading import Reading
@@ -95,29 +97,47 @@ def calls(*named_arguments, **extra):
     return {"role": "assistant", "content": None, "tool_calls": tool_calls}
 
 
+def runs(command):
+    """A call of the agent's shell, whatever that is called."""
+    return calls((RUN, command))
+
+
+def views(path=""):
+    """A look at a picture; by default at the last that `theo` drew."""
+    return calls((VIEW, path))
+
+
+def cut_off(text):
+    return says(text) | {"cut_off": True}
+
+
 @contextmanager
 def model_server(*script):
-    """Serves each entry in turn, the last for ever: a message, or (status, body). Yields its URL and requests."""
+    """Serves each entry in turn, the last for ever, in the protocol asked for. Yields its URL and requests.
+
+    An entry is a message, (status, body), or a function from the request to one of those.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append(request | {"path": self.path, "authorization": self.headers["Authorization"]})
+            told = {"path": self.path, "authorization": self.headers["Authorization"]}
+            requests.append(request | told | {"x-api-key": self.headers["x-api-key"]})
             entry = script[min(len(requests), len(script)) - 1]
-            usage = {"prompt_tokens": 100, "completion_tokens": 10}
-            completion = json.dumps({"choices": [{"index": 0, "message": entry}], "usage": usage})
-            status, body = entry if isinstance(entry, tuple) else (200, completion)
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
-            self.end_headers()
-            self.wfile.write(body.encode())
+            entry = entry(requests[-1]) if callable(entry) else entry
+            status, body = (200, spoken(entry, requests[-1], len(requests))) if isinstance(entry, dict) else entry
+            with suppress(ConnectionError):
+                self.send_response(status)
+                self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
+                self.send_header("Retry-After-Ms", "1")
+                self.end_headers()
+                self.wfile.write(body.encode())
 
         def log_message(self, *_):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:

@@ -40,11 +40,13 @@ def ask(
     settings: Settings,
     run_folder: Path,
     *,
+    scene: Path | None = None,
     recon: Sequence[str] = (),
     on_call: OnCall = lambda argv, result: None,
 ) -> Outcome:
     """Answers the question on the toolkit's scene, which the `recon` call builds first if there is one.
 
+    `scene` is that scene's folder, if it is not `scene` in `run_folder`.
     A question or settings that the harness cannot take raise before any call is made or any file is written.
     A later failure raises too, and leaves the trajectory and the report in `run_folder`.
     """
@@ -53,7 +55,7 @@ def ask(
     folder = run_folder.absolute()
     trajectory = Trajectory(folder / "trajectory.json", asked.text, settings.harness_name, settings.model)
     report = folder / "report.html"
-    run = Run(asked, toolkit, trajectory, on_call)
+    run = Run(asked, toolkit, trajectory, on_call, scene or folder / "scene")
     try:
         trajectory.save()
         try:

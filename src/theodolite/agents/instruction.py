@@ -16,7 +16,7 @@ def prompt(name: str) -> str:
 def instruction(without: Collection[str] = ()) -> str:
     """For an episode, in which the scene is built and the question open. It teaches nothing that is withheld."""
     if "tools" in without:
-        return prompt("without_tools")
+        return f"{prompt('without_tools')}\n\n{prompt('answer_line')}"
     opening = "\n\n".join([prompt("episode"), *(prompt(f"without_{part.replace('-', '_')}") for part in without)])
     return _filled(opening, prompt("episode_answer"), offered(without).values(), without)
 

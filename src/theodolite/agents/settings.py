@@ -15,6 +15,10 @@ class Settings:
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     max_steps: int = 20  # replies of the model
+    max_seconds: float = 1800.0  # from when the scene is ready
+    max_tokens: int = 1_000_000  # input and output, over all requests
+    without: tuple[str, ...] = ()  # of `ablations.PARTS`
+    unconfined: bool = False
 
     @property
     def harness_name(self) -> str:

@@ -23,6 +23,10 @@ def ask(
     model: str | None,
     base_url: str | None,
     max_steps: int | None,
+    max_seconds: float | None,
+    max_tokens: int | None,
+    without: str | None,
+    unconfined: bool,
     scene: str | None,
     as_json: bool,
     **for_recon: Any,
@@ -37,10 +41,21 @@ def ask(
             text = f"Error: {result}" if isinstance(result, TheoError) else str(result)
             console.say(f"$ {shell_line(argv, folder)}\n{textwrap.indent(text, '  ')}")
 
-    settings = episode_settings(harness, model, base_url, None, max_steps)
+    settings = episode_settings(
+        harness,
+        model,
+        base_url,
+        None,
+        max_steps,
+        max_seconds,
+        max_tokens,
+        () if without is None else without,
+        unconfined,
+    )
     try:
         with Link() as link:
-            outcome = episode.ask(question, toolkit_over(link, folder), settings, run_folder, recon=recon, on_call=show)
+            toolkit = toolkit_over(link, folder)
+            outcome = episode.ask(question, toolkit, settings, run_folder, scene=folder, recon=recon, on_call=show)
     except TheoError as error:
         if fresh and (folder / "scene.json").exists():
             error.hint = f"{error.hint} (for this scene, add --scene {shlex.quote(str(folder))})".strip()

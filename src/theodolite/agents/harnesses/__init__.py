@@ -11,6 +11,9 @@ from theodolite.toolkit.checking.question import Question
 HARNESSES = {
     "builtin": "theodolite.agents.harnesses.builtin.loop:Builtin",
     "offline": "theodolite.agents.harnesses.offline.harness:Offline",
+    "openhands": "theodolite.agents.harnesses.stock.openhands:OpenHands",
+    "codex": "theodolite.agents.harnesses.stock.codex:Codex",
+    "claude": "theodolite.agents.harnesses.stock.claude:Claude",
 }
 
 

@@ -1,1 +1,1 @@
-"""Where an agent's code runs: a workspace under bubblewrap, from which only the toolkit and the model can be reached."""
+"""Where an agent's code runs: a workspace under bubblewrap, from which it reaches only the toolkit and the model."""

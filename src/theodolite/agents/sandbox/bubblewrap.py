@@ -20,11 +20,11 @@ _ISOLATION = ("--unshare-all", "--hostname", "sandbox", "--cap-drop", "ALL", "--
 
 def command(readable: Iterable[Path], placed: Mapping[str, Path], writable: Mapping[str, Path], cwd: str) -> list[str]:
     """What goes before the program. It sees `readable` where they are, and the others under the names given."""
-    words = [shutil.which("bwrap") or "bwrap", *_ISOLATION, "--proc", "/proc", "--dev", "/dev"]
-    for name, folder in writable.items():
-        words += ["--bind", str(folder), name]
+    words = [shutil.which("bwrap") or "bwrap", *_ISOLATION, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     for name, path in placed.items():
         words += ["--ro-bind", str(path), name]
+    for name, folder in writable.items():
+        words += ["--bind", str(folder), name]
     for name in SYSTEM:
         words += ["--ro-bind-try", name, name]
     shown = list(map(Path, SYSTEM))

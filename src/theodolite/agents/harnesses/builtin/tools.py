@@ -1,25 +1,24 @@
 """The command table as a model's tools, and its tool calls as commands."""
 
 import json
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from theodolite.agents.model.dialect import ToolCall
 from theodolite.errors import InputError
-from theodolite.toolkit.calls import find_command
+from theodolite.toolkit.calls import find_command, to_argv
 from theodolite.toolkit.declare import Arg, Command
-from theodolite.toolkit.table import COMMANDS
-
-OFFERED = {name: command for name, command in COMMANDS.items() if command.for_agents}
 
 
-def tool_schemas() -> list[dict[str, Any]]:
-    return [{"type": "function", "function": _function(command)} for command in OFFERED.values()]
+def tool_schemas(commands: Iterable[Command]) -> list[dict[str, Any]]:
+    return [{"type": "function", "function": _function(command)} for command in commands]
 
 
-def read_tool_call(name: str, arguments: str) -> tuple[Command, dict[str, Any]]:
+def read_tool_call(call: ToolCall, commands: Mapping[str, Command]) -> tuple[Command, dict[str, Any]]:
     """The command and its keyword arguments. Those that the model left empty are left out."""
-    command = find_command(name, OFFERED)
+    command = find_command(call.name, commands)
     try:
-        values = json.loads(arguments or "{}")
+        values = json.loads(call.arguments or "{}")
     except ValueError:
         values = None
     if not isinstance(values, dict):
@@ -31,6 +30,14 @@ def read_tool_call(name: str, arguments: str) -> tuple[Command, dict[str, Any]]:
         for key, value in values.items()
         if value not in (None, "", [])
     }
+
+
+def to_command_line(command: Command, values: dict[str, Any]) -> list[str]:
+    if command.name != "answer":
+        return to_argv(command, values)
+    # After "--", the value cannot be taken for one more reading.
+    flags = {name: value for name, value in values.items() if name != "value"}
+    return [*to_argv(command, flags), "--", str(values.get("value", ""))]
 
 
 def _key(arg: Arg) -> str:

@@ -18,6 +18,9 @@ _KNOWN = (
 
 class Offline:
     def __init__(self, question: Question, settings: Settings) -> None:
+        if settings.without:
+            message = "--without changes what a language model is given, and the offline harness has none."
+            raise InputError("bad_arguments", message, f"Leave it out, or {CONFIGURE_A_MODEL}.")
         try:
             self._plan = _understand(Request.of(question))
         except NotUnderstood as doubt:
