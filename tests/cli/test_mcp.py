@@ -64,7 +64,7 @@ def test_an_older_client_gets_photos_without_their_metadata(theo):
     (folder / "0.jpg").rename(folder / os.fsdecode(b"caf\xe9.jpg"))
     theo.environment |= {"THEO_RESIDENT": "0", "HF_HUB_OFFLINE": "1"}
     with served(theo, "--json", mode="legacy") as (client, run):
-        built = run(client.call_tool, "recon", {"inputs": ["photos"]})
+        built = run(client.call_tool, "recon", {"inputs": ["photos"], "backend": "sfm"})
         shown = run(client.call_tool, "frames", {"view": [0]})
     assert json.loads(built.content[0].text)["rows"][0]["width"] == 96
     picture = b64decode(shown.content[1].data)

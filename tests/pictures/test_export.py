@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from toolkit import stage
-from toolkit.groups import split_in_two
+from toolkit.groups import SECOND_CLOUD, split_in_two
 
 from theodolite import EvidenceError, InputError, Scene
 from theodolite.scene.state import Scale
@@ -114,7 +114,8 @@ def test_two_groups_are_never_one_export(room, tmp_path):
     assert [camera["name"] for camera in second["cameras"]] == [f"camera:f{last - 1}", f"camera:f{last}"]
     assert f"--frame {last - 1}" in str(scene.export(tmp_path / "a.glb"))
     scene.export(tmp_path / "b.glb", frame=last)
-    assert "cloud" not in trimesh.load(tmp_path / "b.glb").geometry
+    assert len(trimesh.load(tmp_path / "b.glb").geometry["cloud"].vertices) == SECOND_CLOUD
+    assert (first["units"], second["units"]) == ("m", "none")
 
 
 @pytest.mark.parametrize("ending", ["ply", "glb", "json"])

@@ -41,14 +41,15 @@ def test_a_models_episode_gets_the_map_of_what_it_measured_and_text_stays_text(r
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     scene, _ = split_in_two(room)
     scene.rename(of="sofa_1", to=MARKUP)
-    measuring = calls(("size", {"of": [MARKUP]}), ("size", {"of": ["<b>nothing"]})) | {"content": MARKUP}
-    answering = calls(("answer", {"value": "9", "override": MARKUP}))
+    measuring = calls(("size", {"of": ["<b>nothing"]}), ("size", {"of": [MARKUP]})) | {"content": MARKUP}
+    answering = calls(("answer", {"value": MARKUP}))
     with model_server(measuring, answering) as (url, _):
-        outcome = scene.ask(question := f"How tall is the {MARKUP}?", model=MARKUP, base_url=url)
+        outcome = scene.ask(question := f"What is the {MARKUP}?", model=MARKUP, base_url=url)
     parts = opened(page, outcome, tmp_path)
     assert page.inner_text("h1") == question
     assert not page.locator("script, p b, code b, dd b, h3 b").count()
-    assert page.inner_text(".badges .doubtful") == "Given against the readings"
+    assert page.inner_text(".badges") == "Not checked against a reading"
+    assert "What it rests on" not in parts
     assert f"shows {MARKUP}, with 2 cameras" in parts["Map"].inner_text()
     assert parts["Steps"].locator(".refused").count() == 1
     assert f"tokens in\n{outcome.usage.input_tokens}" in parts["Cost"].inner_text()
@@ -56,7 +57,7 @@ def test_a_models_episode_gets_the_map_of_what_it_measured_and_text_stays_text(r
 
 def test_no_metadata_of_a_photo_is_in_it(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    (scene := Scene(tmp_path / "scene")).recon(write_photos(tmp_path / "photos"))
+    (scene := Scene(tmp_path / "scene")).recon(write_photos(tmp_path / "photos"), backend="sfm")
     with model_server(calls(("answer", {"value": "teal"}))) as (url, _):
         text = scene.ask("What colour is it?", model="m", base_url=url).report.read_text()
     pictures = [b64decode(content) for content in re.findall(r'base64,([^"]+)', text)]

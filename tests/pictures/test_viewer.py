@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image
-from toolkit.groups import split_in_two
+from toolkit.groups import SECOND_CLOUD, split_in_two
 
 from theodolite.cli.client import main
 from theodolite.geometry.poses import invert, looking, transform, unit
@@ -27,6 +27,7 @@ from theodolite.viewer import cutaway, drawing  # noqa: E402
 from theodolite.viewer.app import Viewer  # noqa: E402
 from theodolite.viewer.picking import Ray, pick  # noqa: E402
 from theodolite.viewer.tape import looking_at  # noqa: E402
+from theodolite.viewer.tape import measure as measuring  # noqa: E402
 
 MARKUP = "<script>alert(1)</script> {alert(2)} **a** /b"
 
@@ -138,8 +139,10 @@ def test_the_cutaway_hides_only_walls_that_the_eye_is_behind(room):
 def test_it_shows_one_group_and_follows_the_scene(room, viewer):
     scene, last = split_in_two(room)
     second = viewer(scene, last)
-    assert ([mark.name for mark in second.marks], second.clouds) == (["sofa_1", "camera:f10", "camera:f11"], {})
-    assert "Left out" in second.about.content
+    assert [mark.name for mark in second.marks] == ["sofa_1", "camera:f10", "camera:f11"]
+    assert sum(len(cloud.points) for cloud in second.clouds.values()) == SECOND_CLOUD
+    assert "Left out" in second.about.content and "no scale" in second.about.content
+    assert measuring(scene.folder, "sofa_1", "camera:f11").label.split()[1] == "units"
     scene.rename(of="sofa_1", to="couch")
     second.follow()
     assert second.marks[0].name == "couch"

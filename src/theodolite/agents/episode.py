@@ -74,7 +74,8 @@ def ask(
             raise
         finally:
             trajectory.save()
-            write_whole(report, render_report(trajectory, draw_figures(trajectory, toolkit)).encode(errors="replace"))
+            figures = draw_figures(trajectory, toolkit, run.scene)
+            write_whole(report, render_report(trajectory, figures).encode(errors="replace"))
     except BrokenPipeError:  # from on_call: the caller's output, not the run's folder
         raise
     except OSError as error:

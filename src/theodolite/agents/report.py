@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
-from theodolite.agents.figures import grounds, readings
+from theodolite.agents.figures import argv_of, grounds, readings
 from theodolite.agents.markup import Html, joined, tag
 from theodolite.agents.report_steps import UNITS, Gallery, command_line, failure, numbers, step_item, words
 from theodolite.agents.trajectory import Trajectory
@@ -87,9 +87,8 @@ def _badges(trajectory: Trajectory) -> Html:
 
 
 def _ground(trajectory: Trajectory, reading: Reading) -> Html:
-    argv = next(step["argv"] for step in trajectory.steps if step.get("reading", {}).get("id") == reading.id)
     rows = [] if reading.images else reading.rows
-    head = tag("header", command_line(argv), tag("small", reading.id))
+    head = tag("header", command_line(argv_of(trajectory, reading)), tag("small", reading.id))
     return tag("article", head, words(reading), *map(numbers, rows))
 
 

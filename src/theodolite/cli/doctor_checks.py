@@ -13,6 +13,7 @@ from theodolite.perception.reconstruct.da3 import weights
 from theodolite.perception.reconstruct.da3.presets import PRESETS, Preset
 from theodolite.perception.segment import detr, sam2
 
+_GEOCALIB = 'pip install "git+https://github.com/cvg/GeoCalib"'
 _LATER = "The first use downloads it."
 _REINSTALL = "In Theodolite's folder: pip install ."
 
@@ -22,8 +23,9 @@ def perception() -> list[Availability]:
     return [
         package("video", "av", "video files", _REINSTALL),
         package("heic", "pillow-heif", "HEIC photos", _REINSTALL),
-        package("sfm", "pycolmap", "placing photos with no network's weights", _REINSTALL),
+        package("sfm", "poselib", "placing photos with no network's weights", _REINSTALL),
         *(found for found in presets if found.available or found.name in ("da3 default", "da3 fast", "da3 paper")),
+        package("geocalib", "geocalib", "a second opinion of which way is up in photos", _GEOCALIB),
         _hub_model("detector", detr.REPOSITORY),
         _hub_model("masker", sam2.REPOSITORY),
         _gpu(),
@@ -34,7 +36,7 @@ def package(name: str, distribution: str, purpose: str, hint: str) -> Availabili
     try:
         return Availability(name, True, f"{distribution} {version(distribution)}, for {purpose}.")
     except PackageNotFoundError:
-        return Availability(name, False, f"{distribution} is not installed. It is needed for {purpose}.", hint)
+        return Availability(name, False, f"{distribution} is not installed. It is for {purpose}.", hint)
 
 
 def _preset(name: str, preset: Preset) -> Availability:

@@ -28,7 +28,7 @@ def draw_cloud(scene: viser.SceneApi, shown: Exhibit, parts: Array) -> dict[int,
             f"/cloud/{part}",
             shown.points[parts == part],
             shown.colours[parts == part],
-            point_size=1.4 * cloud_spacing(shown.state),
+            point_size=1.3 * cloud_spacing(shown.state),
             point_shape="circle",
             point_shading="flat",
             precision="float32",
@@ -65,6 +65,7 @@ def draw_tape(scene: viser.SceneApi, shown: Exhibit, ends: list[Array], label: s
     """One end, or two with the line between them."""
     for number, end in enumerate(ends):
         scene.add_icosphere(f"/tape/{number}", shown.span / 180, ACCENT, position=end, cast_shadow=False)
+        scene.add_label(f"/tape/{number}/name", "AB"[number], font_screen_scale=0.9, anchor="top-center")
     if len(ends) == 2:
         scene.add_line_segments("/tape/line", np.array([ends]), ACCENT, thickness=4, thickness_units="screen")
     _label(scene, "/tape/label", label, np.mean(ends, axis=0) + np.array([0, 0, shown.span / 150]), 1.25)

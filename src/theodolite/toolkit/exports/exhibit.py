@@ -72,10 +72,11 @@ class Exhibit:
 
 
 def exhibit(session: Session, frame: int | None) -> Exhibit:
-    """All that is tied to the frame."""
-    state, placed = session.scene.state, placed_frames(session.scene)
-    cameras = [places.camera(session, number) for number in placed]
+    """All that is tied to the frame, or else the largest group. That group comes into focus."""
+    cameras = [places.camera(session, number) for number in placed_frames(session.scene)]
     group = min((one.group for one in cameras), default=0) if frame is None else places.camera(session, frame).group
+    session.scene.focus_on(group)
+    state = session.scene.state
     things, cameras = things_in(state, group), [camera for camera in cameras if camera.group == group]
     walls = [wall for wall in places.walls(session) if wall.group == group]
     if not things and not cameras:

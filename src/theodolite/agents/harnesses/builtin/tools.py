@@ -7,7 +7,8 @@ from typing import Any
 from theodolite.agents.model.dialect import ToolCall
 from theodolite.errors import InputError
 from theodolite.toolkit.calls import find_command, to_argv
-from theodolite.toolkit.declare import Arg, Command
+from theodolite.toolkit.declare import Command
+from theodolite.toolkit.schemas import given_values, input_schema
 
 
 def tool_schemas(commands: Iterable[Command]) -> list[dict[str, Any]]:
@@ -24,12 +25,7 @@ def read_tool_call(call: ToolCall, commands: Mapping[str, Command]) -> tuple[Com
     if not isinstance(values, dict):
         message = f"The arguments of {command.name} are not a JSON object."
         raise InputError("bad_arguments", message, f"Call it again, as for `{command.example}`.")
-    switches = {_key(arg) for arg in command.args if not arg.metavar}
-    return command, {
-        key: str(value).lower() == "true" if key in switches else value
-        for key, value in values.items()
-        if value not in (None, "", [])
-    }
+    return command, given_values(command, values)
 
 
 def to_command_line(command: Command, values: dict[str, Any]) -> list[str]:
@@ -40,21 +36,5 @@ def to_command_line(command: Command, values: dict[str, Any]) -> list[str]:
     return [*to_argv(command, flags), "--", str(values.get("value", ""))]
 
 
-def _key(arg: Arg) -> str:
-    return arg.name.rstrip("_")
-
-
 def _function(command: Command) -> dict[str, Any]:
-    parameters = {
-        "type": "object",
-        "properties": {_key(arg): _property(arg) for arg in command.args},
-        "required": [_key(arg) for arg in command.args if arg.required],
-    }
-    return {"name": command.name, "description": command.help, "parameters": parameters}
-
-
-def _property(arg: Arg) -> dict[str, Any]:
-    if not arg.metavar:
-        return {"type": "boolean", "description": arg.help}
-    shape = {"type": "array", "items": {"type": "string"}} if arg.many and not arg.positional else {"type": "string"}
-    return {**shape, "description": f"{arg.metavar}: {arg.help}"}
+    return {"name": command.name, "description": command.help, "parameters": input_schema(command)}
