@@ -25,21 +25,30 @@ Failure = Callable[[Exception, bool], tuple[int, str]]
 
 _OPENING = (
     "Each `theo` command below is a tool here, and a flag is the argument of the same name. There is one scene, "
-    "pictures come with the reply, and files are best named by absolute paths.\n\n"
+    "pictures come with the reply, and files are best named by absolute paths. If this text is cut short, the tool "
+    "`guide` gives all of it.\n\n"
+)
+_GUIDE = types.Tool(  # clients cut a server's instructions short, or leave them out
+    name="guide",
+    description="How to name things, choose an observer and a sense, and judge a reading. Read it once, first.",
+    input_schema={"type": "object", "properties": {}},
 )
 
 
 def serve(toolkit: Toolkit, failure: Failure, as_json: bool) -> None:
     """Returns when the client closes stdin. The toolkit is called on several threads at once."""
+    guide = _OPENING + skill_instruction()
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
         tools = [
             types.Tool(name=name, description=f"{one.help} As in: theo {one.example}", input_schema=input_schema(one))
             for name, one in COMMANDS.items()
         ]
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=[_GUIDE, *tools])
 
     async def call_tool(_: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
+        if asked.name == _GUIDE.name:
+            return types.CallToolResult(content=[_text(guide)])
         # A search that outlasts the client's patience goes on, so that the same call is quick the next time.
         work = partial(_call, toolkit, failure, as_json, asked.name, asked.arguments or {})
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
@@ -51,7 +60,7 @@ def serve(toolkit: Toolkit, failure: Failure, as_json: bool) -> None:
     server = Server(
         "theodolite",
         version=str(theodolite.__version__),
-        instructions=_OPENING + skill_instruction(),
+        instructions=guide,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

@@ -31,11 +31,11 @@ def served(theo, *flags, mode="auto"):
 def test_the_tools_are_the_commands_and_reply_as_they_do(theo):
     with served(theo, "--scene", "my room") as (client, run):
         tools = {tool.name: tool for tool in run(client.list_tools).tools}
-        assert set(tools) >= set(COMMANDS)
+        assert set(tools) >= {"guide", *COMMANDS}
         for name, command in COMMANDS.items():
             assert set(tools[name].input_schema["properties"]) == {arg.name.rstrip("_") for arg in command.args}
         assert tools["recon"].input_schema["properties"]["inputs"]["type"] == "array"
-        assert "Which observer" in client.instructions
+        assert "Which observer" in client.instructions == run(client.call_tool, "guide").content[0].text
 
         run(client.call_tool, "import", {"file": write_boxes(theo.folder).name})
         result = run(client.call_tool, "distance", {"a": "sofa", "b": ["tv"], "each": "false", "known": ""})
