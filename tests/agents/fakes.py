@@ -10,6 +10,9 @@ from agents.protocols import RUN, VIEW, spoken
 from theodolite.errors import InputError
 from theodolite.toolkit.reading import Reading
 
+KEY = "dummy-key-0123456789"
+QUESTION = "How far is the sofa from the tv, in cm?"
+HOW_HIGH = "How high is the top of the TV, in cm?"  # 180, in the scene of toolkit/stage.py
 SIZES = {
     "sofa": {"length_m": 2.0, "width_m": 0.9, "height_m": 0.8, "longest_m": 2.0},
     "tv": {"length_m": 1.2, "width_m": 0.1, "height_m": 0.7, "longest_m": 1.2},

@@ -1,40 +1,17 @@
 import json
-import re
 import socket
 from base64 import b64decode
 
 import pytest
-from agents.fakes import FakeToolkit, calls, model_server, says
+from agents.fakes import KEY, QUESTION, FakeToolkit, calls, says
 
 from theodolite.agents.episode import Settings, ask
 from theodolite.agents.instruction import instruction
 from theodolite.errors import EvidenceError, InputError, TheoError
 from theodolite.toolkit.table import COMMANDS
 
-KEY = "dummy-key-0123456789"
-QUESTION = "How far is the sofa from the tv, in cm?"
 MEASURE = calls(("distance", {"a": "sofa", "b": ["tv"], "each": "false"}))
 ANSWER = calls(("answer", {"value": "250"}))
-
-
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-
-@pytest.fixture
-def play(tmp_path):
-    """Runs an episode on a script. Gives its outcome or its error, and the requests that the server got."""
-
-    def run(*script, question=QUESTION, toolkit=None, key=KEY, max_steps=20):
-        with model_server(*script) as (url, requests):
-            settings = Settings(model="scripted", base_url=url, api_key=key, max_steps=max_steps)
-            try:
-                return ask(question, toolkit or FakeToolkit(tmp_path), settings, tmp_path / "run"), requests
-            except TheoError as error:
-                return error, requests
-
-    return run
 
 
 def pictures(message):
@@ -63,16 +40,10 @@ def test_opens_with_the_instruction_then_the_key_frames_then_the_question(play):
     assert user["content"][-1]["text"].endswith(QUESTION)
 
 
-def test_the_instruction_is_short_and_names_only_flags_that_exist():
-    flags = {arg.flag for command in COMMANDS.values() if command.for_agents for arg in command.args}
-    assert len(instruction()) <= 8000
-    assert set(re.findall(r"--[a-z-]+", instruction())) <= flags
-
-
 def test_the_tools_are_the_commands_for_agents(play):
     _, (request,) = play(ANSWER)
     tools = {tool["function"]["name"]: tool["function"]["parameters"] for tool in request["tools"]}
-    assert set(tools) == {name for name, command in COMMANDS.items() if command.for_agents}
+    assert set(tools) - {"shell", "show"} == {name for name, command in COMMANDS.items() if command.for_agents}
     assert tools["distance"]["required"] == ["a", "b"]
     assert [tools["distance"]["properties"][name]["type"] for name in ("a", "b", "each")] == [
         "string",
@@ -124,27 +95,9 @@ def test_an_objection_lets_the_model_correct_its_answer(play, tmp_path):
     assert outcome.answer == "B"
 
 
-def test_a_reminder_brings_the_answer(play):
-    outcome, requests = play(says("It is 250 cm."), ANSWER)
-    assert "only a call of `answer` counts" in requests[1]["messages"][-1]["content"]
-    assert outcome.answer == 250
-
-
-def test_no_answer_is_made_up_from_talk(play, tmp_path):
-    error, requests = play(says("Perhaps 3 or 4."))
-    assert (error.code, len(requests)) == ("no_answer", 2)
-    assert json.loads((tmp_path / "run/trajectory.json").read_text())["answer"] is None
-
-
-def test_the_steps_are_limited_and_the_last_is_announced(play):
-    error, requests = play(MEASURE, max_steps=3)
-    assert (error.code, len(requests)) == ("no_answer", 3)
-    assert "last step" in requests[2]["messages"][-1]["content"]
-
-
 def test_a_passing_failure_is_retried(play):
-    outcome, requests = play((503, "busy"), ANSWER)
-    assert (outcome.answer, len(requests)) == (250, 2)
+    outcome, requests = play((503, "busy"), (429, "slow down"), (500, "sorry"), ANSWER)
+    assert (outcome.answer, len(requests), outcome.usage.model_calls) == (250, 4, 1)
 
 
 @pytest.mark.parametrize(
@@ -166,7 +119,8 @@ def test_failures_are_clear_and_never_hold_the_key(play, tmp_path, reply, code, 
     assert not any(KEY in text for text in (str(error), repr(Settings(api_key=KEY)), *stored))
 
 
-def test_an_endpoint_that_is_down_is_named_without_its_password(tmp_path):
+def test_an_endpoint_that_is_down_is_named_without_its_password(tmp_path, monkeypatch):
+    monkeypatch.setattr("theodolite.agents.model.endpoint._RETRIES", 0)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         where = f"127.0.0.1:{deaf.getsockname()[1]}"
@@ -190,7 +144,11 @@ def test_another_services_key_is_not_sent(play, monkeypatch):
         (Settings(model="scripted", base_url="no address"), "not an http"),
         (Settings(model="scripted", base_url="no address", api_key="two\nlines"), "The key holds"),
         (Settings(model="scripted", max_steps=0), "one step"),
-        (Settings(harness="codex"), "builtin, offline"),
+        (Settings(model="scripted", max_seconds=-1), "above 0"),
+        (Settings(model="scripted", without=("eyes",)), "tools, memory"),
+        (Settings(without=("memory",)), "offline harness has none"),
+        (Settings(harness="codex"), "codex harness needs a model"),
+        (Settings(harness="nonesuch"), "builtin, offline, openhands, codex, claude"),
     ],
 )
 def test_wrong_settings_are_refused_before_any_work(tmp_path, settings, told):

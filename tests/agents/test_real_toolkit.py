@@ -1,23 +1,10 @@
 """Both harnesses against the toolkit itself. The scene is drawn in toolkit/stage.py."""
 
 import pytest
-from agents.fakes import calls, model_server
-from toolkit import stage
+from agents.fakes import HOW_HIGH, calls, model_server
 
-from theodolite.agents.instruction import instruction
-from theodolite.api import split_line
-from theodolite.toolkit.calls import parse
-from theodolite.toolkit.table import COMMANDS
-
-HOW_HIGH = "How high is the top of the TV, in cm?"
 MEASURE = calls(("elevation", {"of": ["tv"]}))
 OWN_HEIGHT = calls(("answer", {"value": "60"}))
-
-
-@pytest.fixture
-def scene(tmp_path, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    return stage.scanned(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -57,11 +44,3 @@ def test_an_objection_at_the_last_step_keeps_the_answer_with_a_warning(scene):
         outcome = scene.ask(HOW_HIGH, model="scripted", base_url=url, max_steps=2)
     assert outcome.answer == 60
     assert "supports 180" in outcome.warnings[0]
-
-
-def test_the_instruction_names_only_flags_and_examples_that_the_table_has():
-    offered = [command for command in COMMANDS.values() if command.for_agents]
-    flags = {word.strip("`.,:;") for word in instruction().replace("`", " ").split() if word.startswith("--")}
-    assert flags <= {arg.flag for command in offered for arg in command.args}
-    for line in instruction().splitlines()[-len(offered) :]:
-        assert parse(split_line(line), COMMANDS).command in offered

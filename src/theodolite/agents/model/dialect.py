@@ -1,8 +1,10 @@
 """What must be known of a wire protocol to limit and record a conversation in it. None is translated to another."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -73,9 +75,12 @@ class Dialect(ABC):
 
 
 def events(body: str) -> list[Json]:
-    """Those of a server-sent stream, less one that was broken off; none if the body is not a stream."""
-    whole = body.replace("\r\n", "\n").rpartition("\n")[0].split("\n")
-    return [json.loads(line[5:]) for line in whole if line.startswith("data:") and line[5:].strip() != "[DONE]"]
+    """Those of a server-sent stream, less any that is not whole JSON; none if the body is not a stream."""
+    found = []
+    for data in re.findall(r"^data:(.*)", body, re.MULTILINE):
+        with suppress(ValueError):
+            found.append(json.loads(data))
+    return found
 
 
 def objects(value: Any) -> Iterator[Json]:

@@ -97,11 +97,16 @@ class _Handler(BaseHTTPRequestHandler):
 def _reaches_out(request: Json, turns: list[Json]) -> bool:
     """Whether it asks the server to search, run or fetch something, which would be a network by proxy."""
     tools = [tool for holder in (request, *turns) for tool in holder.get("tools") or ()]
-    if _SERVER_FEATURES & request.keys() or any(tool.get("type") not in _OWN_TOOLS for tool in tools):
+    hosted = [tool for tool in tools if tool.get("type") not in _OWN_TOOLS and not _searches_its_own(tool)]
+    if hosted or _SERVER_FEATURES & request.keys():
         return True
     parts = (part for part in objects(turns) if isinstance(part.get("type"), str))
     links = (link for part in parts for name, link in part.items() if name.endswith("url"))
     return any(not str(link["url"] if isinstance(link, dict) else link).startswith("data:") for link in links)
+
+
+def _searches_its_own(tool: Json) -> bool:
+    return tool.get("type") == "tool_search" and tool.get("execution") == "client"
 
 
 def _refusal(status: int, message: str) -> tuple[int, str]:

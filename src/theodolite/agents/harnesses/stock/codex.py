@@ -26,7 +26,6 @@ agents.enabled = false
 [features]
 apps = false
 goals = false
-multi_agent = false
 plugins = false
 unbounded_connection_retries = false
 

@@ -83,10 +83,12 @@ class Stock(Led):
         if relay.rejections:
             raise relay.rejections[-1]
         # Its exit status says little: each of them can fail and exit with 0.
+        said = "".join(filter(str.isprintable, " ".join(process.output.decode(errors="replace").split())[-600:]))
         if not model.last_reply:
-            said = " ".join(process.output.decode(errors="replace").split())[-600:]
-            message = f"{self.name} ended with status {status} before it asked the model anything: {said}"
-            raise TheoError("harness_failed", "".join(filter(str.isprintable, message)), self._reinstall)
+            message = f"{self.name} ended with status {status} before the model had replied: {said}"
+            raise TheoError("harness_failed", message, self._reinstall)
+        if status:
+            run.warn(f"{self.name} ended with status {status}: {said}")
         return _closing_words(model.last_reply)
 
     @property
