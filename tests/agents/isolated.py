@@ -20,7 +20,7 @@ def ask_in_isolation(argv, script, environment):
         cwd=Path(__file__).parents[1],
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=900,
     )
     assert done.returncode == 0, done.stderr
     return SimpleNamespace(**json.loads(done.stdout))

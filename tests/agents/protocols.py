@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from base64 import b64decode
 
 RUN, VIEW = "(run)", "(view)"
@@ -17,6 +18,7 @@ def spoken(message, request, number):
     """Every reply costs 100 tokens in, 40 of them cached, and 10 out."""
     message = dict(message)
     cut_off = message.pop("cut_off", False)
+    time.sleep(message.pop("after_s", 0))
     if "tool_calls" in message:
         message["tool_calls"] = [_for_agent(call, request, number) for call in message["tool_calls"]]
     speak = {"completions": _chat, "responses": _responses, "messages": _messages}[request["path"].rpartition("/")[2]]

@@ -93,7 +93,7 @@ def test_refused_pictures_a_cut_off_reply_and_the_step_limit(ask, harness):
 
 
 @pytest.mark.parametrize("harness", QUICK)
-@pytest.mark.parametrize("status", [400, 401])
+@pytest.mark.parametrize("status", [400, pytest.param(401, marks=pytest.mark.slow)])
 def test_the_endpoints_refusal_is_the_error(ask, harness, status):
     done = ask(harness, (status, json.dumps({"error": {"message": f"Not with {KEY}"}})))
     assert (done.status, done.reply["error"]["code"]) == (1, "model_refused")
@@ -119,3 +119,10 @@ def test_unconfined_it_can_read_what_the_sandbox_hides(ask, tmp_path, harness):
 def test_without_tools_and_with_a_model_for_which_it_changes_its_requests(ask, harness, model):
     done = ask(harness, says("Answer: 1.7 m"), flags=["--without", "tools"], model=model)
     assert (done.reply["answer"], [len(pictures_in(request)) for request in done.requests]) == (170, [6])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("harness", PROGRAMS)
+def test_it_waits_for_a_model_that_thinks_for_minutes(ask, harness):
+    done = ask(harness, runs("theo answer 180") | {"after_s": 330})
+    assert (done.reply["answer"], len(done.requests), len(done.reply["warnings"])) == (180, 1, 1)

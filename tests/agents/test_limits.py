@@ -22,7 +22,7 @@ def measures_until_the_last_call(request):
 
 
 def test_a_reminder_brings_the_answer(play):
-    outcome, requests = play(MEASURE, says("It is 250 cm."), ANSWER)
+    outcome, requests = play(MEASURE, says("It is 250 cm. \ud83d"), ANSWER)
     assert "only a call of `answer` counts" in requests[2]["messages"][-1]["content"]
     assert (outcome.answer, outcome.warnings, record(outcome)["stopped"]) == (250, [], None)
 
@@ -47,7 +47,7 @@ def test_no_answer_is_made_up_from_talk(play, tmp_path):
 
 def test_an_answer_by_eye_is_said_to_be_one(play):
     outcome, _ = play(BY_EYE)
-    assert "rests on no reading" in outcome.warnings[0]
+    assert "No reading is known to support" in outcome.warnings[0]
 
 
 @pytest.mark.parametrize(("limit", "why"), [({"max_steps": 3}, "steps"), ({"max_tokens": 300}, "tokens")])

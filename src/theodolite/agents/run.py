@@ -60,8 +60,8 @@ class Run:
         recorded = self.call([name, *flags, "--", text] if text.startswith("-") else [name, text, *flags], by)
         rests_on = cited or [str(recorded.about.get("checked_against"))]
         grounds = [reading for reading in self.readings if reading.id in rests_on]
-        # An override sets the readings aside, unless they were found to agree.
-        stands = not override or any(row.get("check") == "agrees" for row in recorded.rows)
+        check = next((row["check"] for row in recorded.rows), "unchecked")
+        stands = check == "agrees" or not override
         if not conclusion:
             conclusion = " ".join(reading.conclusion for reading in [recorded, *grounds * stands])
         built = [reading for reading in self.readings if reading.command == "recon"]
@@ -69,7 +69,7 @@ class Run:
             for warning in reading.warnings:
                 self.warn(warning)
         self.trajectory.answer, self.trajectory.conclusion = answer, conclusion
-        self.trajectory.rests_on = [reading.id for reading in grounds * stands]
+        self.trajectory.rests_on = [reading.id for reading in grounds if stands and check != "insisted"]
         self.trajectory.save()
         return recorded
 

@@ -26,7 +26,7 @@ Turn = Callable[[Sequence[Part]], str]
 
 _MOST_EVIDENCE_CHARACTERS, _MOST_EVIDENCE_PICTURES = 24_000, 4  # the newest of each
 _MOST_LAST_WORDS = 2000
-_BY_EYE = "The answer rests on no reading: it is the model's own judgement. Check it against the report's pictures."
+_BY_EYE = "No reading is known to support the answer, so it may be the model's judgement by eye. See the report."
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,9 @@ class Endpoint:
         # A placeholder keeps the SDK from sending OPENAI_API_KEY to someone else's server.
         key, timeout = self._key or "unused", openai.Timeout(seconds, connect=_CONNECT_S)
         options: openai.RequestOptions = {"headers": dialect.headers(key) | dict(headers), "follow_redirects": False}
-        base_url, request = dialect.base_url(self._base_url), request | {"model": self.model}
+        base_url = dialect.base_url(self._base_url)
+        # Half of a surrogate pair, as left by cutting a text short, would stop the SDK.
+        request = json.loads(json.dumps(request | {"model": self.model}, ensure_ascii=False).encode(errors="replace"))
         try:
             with openai.OpenAI(api_key=key, base_url=base_url, timeout=timeout, max_retries=_RETRIES) as client:
                 body = _within(seconds, lambda: client.post(dialect.path, cast_to=str, body=request, options=options))

@@ -3,7 +3,6 @@
 import json
 import secrets
 import socket
-from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
@@ -13,12 +12,13 @@ from theodolite.agents.model.dialect import Json, objects
 from theodolite.agents.model.endpoint import Rejected
 from theodolite.agents.model.messages import MESSAGES
 from theodolite.agents.model.responses import RESPONSES
+from theodolite.agents.sandbox.process import InTurn
 
 _DIALECTS = {"/v1/chat/completions": CHAT, "/v1/responses": RESPONSES, "/v1/messages": MESSAGES}
 _PASSED_HEADERS = ("anthropic-", "openai-beta", "x-openai-")
 _OWN_TOOLS = (None, "function", "custom", "namespace")  # the agent runs these; the server would run any other
 _SERVER_FEATURES = {"mcp_servers", "web_search_options"}
-_MOST_BYTES = 256 << 20
+_MOST_BYTES = 64 << 20
 _MOST_REJECTIONS = 4  # in a row. An agent may answer one by shortening its history or leaving out a setting.
 
 
@@ -29,12 +29,11 @@ class Relay:
         self._model = model
         self._signatures: dict[str, Any] = {}
 
-    def serve(self, connection: socket.socket) -> None:
-        """Answers one request. Raises what ends the agent's work: a limit, or a failure of the endpoint."""
-        with suppress(ConnectionError, TimeoutError):
-            _Handler(connection, ("", 0), self)  # type: ignore[arg-type]
+    def serve(self, connection: socket.socket, in_turn: InTurn) -> None:
+        _Handler(connection, ("", 0), (self, in_turn))  # type: ignore[arg-type]
 
     def reply(self, path: str, request: Any, headers: dict[str, str]) -> tuple[int, str]:
+        """Raises what ends the agent's work: a limit, or a failure of the endpoint."""
         if not (dialect := _DIALECTS.get(path)):
             return _refusal(404, "Only the model can be reached.")
         try:
@@ -65,7 +64,7 @@ class Relay:
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Any  # the relay
+    server: Any  # the relay, and the way to its thread
 
     def do_POST(self) -> None:
         status, text = self._reply()
@@ -77,18 +76,19 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def _reply(self) -> tuple[int, str]:
+        relay, in_turn = self.server
         try:
             request = json.loads(self.rfile.read(min(abs(int(self.headers["Content-Length"])), _MOST_BYTES)))
         except (ValueError, TypeError, RecursionError):
             return _refusal(400, "The request is not JSON.")
         given = self.headers.get("x-api-key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
-        if not secrets.compare_digest(given.encode(), self.server.token.encode()):
+        if not secrets.compare_digest(given.encode(), relay.token.encode()):
             return _refusal(401, "That is not this episode's key.")
         named = (
             (name.lower(), value) for name, value in self.headers.items() if value.isascii() and value.isprintable()
         )
         headers = {name: value for name, value in named if name.startswith(_PASSED_HEADERS)}
-        return self.server.reply(self.path.partition("?")[0], request, headers)
+        return in_turn(lambda: relay.reply(self.path.partition("?")[0], request, headers))
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

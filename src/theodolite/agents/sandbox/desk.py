@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from theodolite.agents.gate import Gate, in_words
+from theodolite.agents.sandbox.process import InTurn
 from theodolite.errors import TheoError
 from theodolite.toolkit.calls import find_command, parser_for
 
@@ -20,16 +21,11 @@ class Desk:
         """`pictures` is the folder for them, as the agent names it."""
         self._gate, self._pictures = gate, pictures
 
-    def serve(self, connection: socket.socket) -> None:
-        try:
-            with connection.makefile("rb") as lines:
-                argv = json.loads(lines.readline(_MOST_BYTES))
-        except (OSError, ValueError, RecursionError):
-            return
-        if isinstance(argv, list) and all(isinstance(word, str) for word in argv):
-            reply = json.dumps(self._reply(argv))
-            with suppress(OSError):
-                connection.sendall(reply.encode())
+    def serve(self, connection: socket.socket, in_turn: InTurn) -> None:
+        with connection.makefile("rb") as lines, suppress(ValueError, RecursionError):
+            argv = json.loads(lines.readline(_MOST_BYTES))
+            if isinstance(argv, list) and all(isinstance(word, str) for word in argv):
+                connection.sendall(json.dumps(in_turn(lambda: self._reply(argv))).encode())
 
     def _reply(self, argv: list[str]) -> dict[str, Any]:
         options = argv[: argv.index("--")] if "--" in argv else argv

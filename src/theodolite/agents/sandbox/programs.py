@@ -35,6 +35,6 @@ def executable(path: str) -> Program:
     real = Path(path).resolve()
     package = next((folder for folder in real.parents if folder.parent.name == "node_modules"), real)
     if real.suffix != ".js":
-        return Program((str(real),), (package,))
+        return Program((str(real),), (package, *real.parent.glob(f"{real.name}-*")))  # as in codex-code-mode-host
     node = Path(shutil.which("node") or "node").resolve(strict=True)
     return Program((str(node), str(real)), (node, *node.parents[1].glob("lib/*.so*"), package))

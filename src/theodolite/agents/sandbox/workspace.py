@@ -21,7 +21,7 @@ from theodolite.agents.opening import plain_frames
 from theodolite.agents.run import Run
 from theodolite.agents.sandbox import bubblewrap, programs
 from theodolite.agents.sandbox.desk import Desk
-from theodolite.agents.sandbox.process import Process, Services
+from theodolite.agents.sandbox.process import Process, Service
 from theodolite.scene import store
 
 _ROOT = Path("/episode")  # the same in every sandbox, so that prompts which name it can be cached
@@ -43,8 +43,8 @@ class Workspace:
     folder: Path  # these three as the agent names them
     home: Path  # for the program's own state, which is thrown away with the episode
     kit: Path  # read-only: `theo`, `python` and the toolkit's socket
-    services: Services  # what a program here must be attended with
     _outside: tuple[Path, Path]  # the folder and the kit
+    _toolkit: tuple[socket.socket, Service]
 
     def start(
         self,
@@ -62,24 +62,25 @@ class Workspace:
             argv = [*bubblewrap.command(readable, placed, writable, str(self.folder)), *argv]
         path = f"{self.kit / 'bin'}:/usr/bin:/bin"
         environment = {"PATH": path, "HOME": str(self.home), "USER": "agent", "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
-        return Process(argv, folder, environment, pass_fds, most_bytes)
+        process = Process(argv, folder, environment, pass_fds, most_bytes)
+        process.listen(*self._toolkit)
+        return process
 
     @contextmanager
-    def launched(
-        self, launch_for: Callable[[str], Launch], needs: Sequence[Path], serve: Callable[[socket.socket], None]
-    ) -> Iterator[tuple[Process, Services]]:
+    def launched(self, launch_for: Callable[[str], Launch], needs: Sequence[Path], serve: Service) -> Iterator[Process]:
         """A program that is given the URL of a server on its loopback, whose connections `serve` answers."""
-        with ExitStack() as stack:
-            ours, theirs = map(stack.enter_context, socket.socketpair())
+        with ExitStack() as sockets:
+            ours, theirs = map(sockets.enter_context, socket.socketpair())
             argv = [sys.executable, "-IS", str(self.kit / "launch.py"), str(theirs.fileno())]
-            process, services = stack.enter_context(self.start(argv, needs, [theirs.fileno()])), dict(self.services)
-            theirs.close()
-            for descriptor in socket.recv_fds(ours, 1, 1)[1]:  # none if it could not start, which its output tells
-                listener = stack.enter_context(socket.socket(fileno=descriptor))
-                launch, services[listener] = launch_for(f"http://127.0.0.1:{listener.getsockname()[1]}"), serve
-                files = {str(path): b64encode(content).decode() for path, content in launch.files.items()}
-                ours.sendall(json.dumps(vars(launch) | {"files": files}).encode() + b"\n")
-            yield process, services
+            with self.start(argv, needs, [theirs.fileno()]) as process:
+                theirs.close()
+                for descriptor in socket.recv_fds(ours, 1, 1)[1]:  # none if it could not start, as its output tells
+                    listener = sockets.enter_context(socket.socket(fileno=descriptor))
+                    process.listen(listener, serve)
+                    launch = launch_for(f"http://127.0.0.1:{listener.getsockname()[1]}")
+                    files = {str(path): b64encode(content).decode() for path, content in launch.files.items()}
+                    ours.sendall(json.dumps(vars(launch) | {"files": files}).encode() + b"\n")
+                yield process
 
 
 @contextmanager
@@ -96,8 +97,8 @@ def workspace(run: Run, gate: Gate, *, confined: bool) -> Iterator[Workspace]:
         inner_kit, inner_folder = (_ROOT, _ROOT / "workspace") if confined else (kit, folder)
         _stock(kit, inner_kit)
         with socket.create_server(str(kit / "socket"), family=socket.AF_UNIX) as listener:
-            services = {listener: Desk(gate, inner_folder / "pictures").serve}
-            yield Workspace(confined, inner_folder, inner_kit / "home", inner_kit, services, (folder, kit))
+            toolkit = listener, Desk(gate, inner_folder / "pictures").serve
+            yield Workspace(confined, inner_folder, inner_kit / "home", inner_kit, (folder, kit), toolkit)
     finally:
         shutil.rmtree(kit, ignore_errors=True)
 

@@ -76,10 +76,7 @@ class Shell:
     def _finished(self, argv: list[str], most_bytes: int) -> tuple[int | None, bytes]:
         run, budget = self._brief.run, self._brief.budget
         with self._workspace.start(argv, most_bytes=most_bytes) as process:
-            status = process.attend(
-                self._workspace.services,
-                lambda: run.answered or process.seconds > _COMMAND_S or budget.left("seconds") <= 0,
-            )
+            status = process.attend(lambda: run.answered or process.seconds > _COMMAND_S or budget.left("seconds") <= 0)
         return status, process.output
 
     @cached_property

@@ -75,8 +75,8 @@ class Stock(Led):
         def over() -> bool:
             return run.answered or brief.budget.left("seconds") <= 0
 
-        with place.launched(launch_for, self.program.needs, relay.serve) as (process, services):
-            status = process.attend(services, over)
+        with place.launched(launch_for, self.program.needs, relay.serve) as process:
+            status = process.attend(over)
         if run.answered:
             return ""
         brief.budget.check("seconds")
