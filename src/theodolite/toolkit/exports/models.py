@@ -38,7 +38,8 @@ def glb(shown: Exhibit) -> bytes:
     scene = trimesh.Scene()
     names: dict[str, str] = {}
     if len(shown.points):
-        scene.add_geometry(trimesh.PointCloud(shown.points @ GLTF_FROM_WORLD.T, _linear(shown.colours)), "cloud", "cloud")
+        cloud = trimesh.PointCloud(shown.points @ GLTF_FROM_WORLD.T, _linear(shown.colours))
+        scene.add_geometry(cloud, "cloud", "cloud")
     for thing in shown.named:
         ends = shown.lines(thing).reshape(-1, 3) @ GLTF_FROM_WORLD.T
         lines = [Line([start, start + 1]) for start in range(0, len(ends), 2)]
