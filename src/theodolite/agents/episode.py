@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from theodolite.agents.figures import draw_figures
 from theodolite.agents.harnesses import load_harness
 from theodolite.agents.report import render_report
 from theodolite.agents.run import OnCall, Run
@@ -40,11 +41,13 @@ def ask(
     settings: Settings,
     run_folder: Path,
     *,
+    scene: Path | None = None,
     recon: Sequence[str] = (),
     on_call: OnCall = lambda argv, result: None,
 ) -> Outcome:
     """Answers the question on the toolkit's scene, which the `recon` call builds first if there is one.
 
+    `scene` is that scene's folder, if it is not `scene` in `run_folder`.
     A question or settings that the harness cannot take raise before any call is made or any file is written.
     A later failure raises too, and leaves the trajectory and the report in `run_folder`.
     """
@@ -53,7 +56,7 @@ def ask(
     folder = run_folder.absolute()
     trajectory = Trajectory(folder / "trajectory.json", asked.text, settings.harness_name, settings.model)
     report = folder / "report.html"
-    run = Run(asked, toolkit, trajectory, on_call)
+    run = Run(asked, toolkit, trajectory, on_call, scene or folder / "scene")
     try:
         trajectory.save()
         try:
@@ -71,7 +74,8 @@ def ask(
             raise
         finally:
             trajectory.save()
-            write_whole(report, render_report(trajectory).encode(errors="replace"))
+            figures = draw_figures(trajectory, toolkit, run.scene)
+            write_whole(report, render_report(trajectory, figures).encode(errors="replace"))
     except BrokenPipeError:  # from on_call: the caller's output, not the run's folder
         raise
     except OSError as error:
