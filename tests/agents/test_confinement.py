@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import socket
+import sys
 from io import BytesIO
 from pathlib import Path
 
@@ -169,7 +170,7 @@ def test_with_no_sandbox_the_builtin_harness_has_no_shell(play, no_sandbox):
 
 
 def test_with_no_sandbox_a_coding_agent_is_refused(play, no_sandbox, monkeypatch):
-    monkeypatch.setenv("THEO_CODEX", "true")
+    monkeypatch.setenv("THEO_CODEX", sys.executable)
     error, requests = play(ANSWER, harness="codex")
     assert (error.code, requests) == ("no_sandbox", []) and "--unconfined" in error.hint
     found = {one.name: one.available for one in availability()}

@@ -7,6 +7,10 @@ from theodolite.agents.model.messages import MESSAGES
 from theodolite.agents.sandbox.workspace import Launch
 
 _TOOLS = "Bash,Read,Write,Edit"
+_TIMEOUTS = (
+    *("API_TIMEOUT_MS", "CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS", "CLAUDE_STREAM_IDLE_TIMEOUT_MS"),
+    "BASH_DEFAULT_TIMEOUT_MS",
+)
 _QUIET = (
     *("DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER", "DISABLE_ERROR_REPORTING"),
     *("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"),
@@ -31,7 +35,8 @@ class Claude(Stock):
             "ANTHROPIC_BASE_URL": order.url,
             "ANTHROPIC_API_KEY": order.key,
             "CLAUDE_CONFIG_DIR": str(order.workspace.home / ".claude"),
-            **dict.fromkeys(("API_TIMEOUT_MS", "BASH_DEFAULT_TIMEOUT_MS"), str(1000 * order.patience_s)),
+            "API_FORCE_IDLE_TIMEOUT": "0",  # the relay sends nothing until the reply is whole
+            **dict.fromkeys(_TIMEOUTS, str(1000 * order.patience_s)),
             **dict.fromkeys(_QUIET, "1"),
         }
         return Launch(argv, json.dumps(said) + "\n", environment)
