@@ -57,6 +57,7 @@ class Instance:
     kind: str | None = None  # the detector's class, if the detector found it
     same_as: str | None = None  # an earlier instance that is the same object
     note: str = ""
+    illusion: str = ""  # what it probably is instead, as in "a reflection of chair_1"; its label then leaves it out
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,9 +59,16 @@ def every(session: Session, text: str, *, as_label: bool = False) -> list[Instan
     named = _named(state, text)
     if named and not (as_label and (vocabulary.class_of(text) or len(labelled(state, text)) > 1)):
         return [named]
+    # A command that fails takes its search back, yet its message may have offered the names that the search gave.
+    stem = re.sub(r"[_ ]\d+$", "", text)
+    if stem != text and vocabulary.class_of(stem) and not labelled(state, stem) and depth_frames(session.scene):
+        every(session, stem, as_label=True)
+        if named := _named(state := session.scene.state, text):
+            return [named]
     kind = vocabulary.class_of(text)
     if kind and depth_frames(session.scene):
         _search(session, text, kind)
+        warn_of_illusions(session, text)
         return labelled(session.scene.state, text) or _broader(session, text, kind, as_label)
     if found := labelled(state, text):
         return found
@@ -71,7 +78,7 @@ def every(session: Session, text: str, *, as_label: bool = False) -> list[Instan
     raise unknown_name(state, text)
 
 
-def labelled(state: SceneState, text: str) -> list[Instance]:
+def labelled(state: SceneState, text: str, *, illusions: bool = False) -> list[Instance]:
     """Each object with this label or a synonym of it, once. Imported labels are kept apart as they were given."""
     word, kind = vocabulary.singular(text), vocabulary.same_class(text)
     labels = {instance.label for instance in state.instances}
@@ -80,9 +87,19 @@ def labelled(state: SceneState, text: str) -> list[Instance]:
         same |= {label for label in labels if vocabulary.same_class(label) == kind}
     objects: dict[str, Instance] = {}
     for instance in state.instances:
-        if instance.label in same:
+        if instance.label in same and (illusions or not instance.illusion):
             objects.setdefault(instance.same_as or instance.name, instance)
     return list(objects.values())
+
+
+def warn_of_illusions(session: Session, text: str) -> None:
+    for one in labelled(session.scene.state, text, illusions=True):
+        if one.illusion:
+            name = quote(one.name)
+            session.warnings.append(
+                f"{one.name} looks like {one.illusion}, and was left out. See theo frames --of {name}; "
+                f"then theo drop --instance {name}, or if it is real: theo rename --of {name} --to {name}"
+            )
 
 
 def unknown_name(state: SceneState, text: str) -> InputError:

@@ -39,10 +39,13 @@ class Frames:
         few = points[:: 1 + len(points) // 400]
         return [number for number in self.numbers if self[number].sight(few).visible.mean() >= 0.08]
 
+    @property
+    def cloud(self) -> Array:
+        return self.scene.blobs.array(self.scene.state.focused(self.group).cloud or "")["xyz"]
+
     def cloud_round(self, box: Box) -> Array:
         """The scene's points that lie out from one of the box's faces, or nearly so."""
-        cloud = self.scene.blobs.array(self.scene.state.focused(self.group).cloud or "")["xyz"]
-        return cloud[(np.abs(box.local(cloud)) > box.size / 2 + 0.2).sum(axis=1) <= 1]
+        return self.cloud[(np.abs(box.local(self.cloud)) > box.size / 2 + 0.2).sum(axis=1) <= 1]
 
     def detect(self, number: int) -> list[Detection]:
         if number not in self._detections:

@@ -22,6 +22,7 @@ def list_instance(session: Session) -> Reading:
             "oriented": instance.axes is not None,
             "same_as": instance.same_as,
             "note": instance.note,
+            "illusion": instance.illusion or None,
         }
         for instance in instances
     ]
@@ -40,6 +41,7 @@ def _described(instance: Instance) -> str:
     facts += ["has a facing"] * (instance.axes is not None) + [f"the same object as {instance.same_as}"] * bool(
         instance.same_as
     )
+    facts += [f"probably {instance.illusion}"] * bool(instance.illusion)
     return f"{instance.name}: {'; '.join([*facts, *filter(None, [instance.note])])}"
 
 
@@ -103,7 +105,7 @@ def rename(session: Session, of: str, to: str) -> Reading:
     if state.find(to) not in (None, old):
         raise InputError("name_taken", f"{to} is the name of another instance.", "Choose another name for --to.")
     twins = (replace(other, same_as=to) if other.same_as == old.name else other for other in state.instances)
-    new = replace(old, name=to, label=to if old.label == old.name else old.label)
+    new = replace(old, name=to, illusion="", label=to if old.label == old.name else old.label)
     in_place = tuple(new if other.name == old.name else other for other in twins)
     session.scene.state = replace(state, instances=in_place).with_instance(new)
     return Reading(f"{old.name} is now called {to}.", [{"of": to}])

@@ -14,6 +14,7 @@ from theodolite.perception.objects.associate import overlaps, same_object
 from theodolite.perception.objects.build import measured, patches_of
 from theodolite.perception.objects.follow import follow
 from theodolite.perception.objects.frames import Frames
+from theodolite.perception.objects.illusions import is_picture, original_of
 from theodolite.perception.objects.patches import Patch, lift
 from theodolite.perception.objects.pointing import meant_mask
 from theodolite.perception.segment import vocabulary
@@ -117,6 +118,7 @@ def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
         shown |= {instance.name: instance for instance in found}
         known_as = f" (the detector knows it only as {kind!r})" if vocabulary.broader_class(word) else ""
         which = f"{len(found)}: {listed(instance.name for instance in found)}" if found else "none"
+        names.warn_of_illusions(session, kind)
         outcome = "could not confirm one" if kind in unsure else f"found {which}"
         sentences.append(f"Looked for {word}{known_as} and {outcome}.")
     session.warnings += [f"{error.message} {error.hint}" for error in unsure.values()]
@@ -168,13 +170,18 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
             continue
         new = measured(frames, Instance(scene.state.next_name(label), label, "detector", _NOWHERE, kind=kind), group)
         if not any(gone.kind == kind and same_object(scene, gone, new) for gone in scene.state.dropped):
-            _store(session, new)
+            _store(session, replace(new, illusion=f"a picture of {with_article(label)}" * is_picture(group, kind)))
+    alike = [one for one in scene.state.instances if one.kind == kind and one.group == frames.group]
+    for one in alike:
+        is_new = one.source == "detector" and all(one.name != old.name for old in earlier)
+        if is_new and (original := original_of(frames, one, alike)):
+            _store(session, replace(one, illusion=f"a reflection of {original.name}"))
 
 
 def _close_search(scene: Draft, label: str, found: Sequence[search.Sightings]) -> EvidenceError | None:
     kind, strong = found[0].kind, next((sightings for sightings in found if sightings.strong), None)
     dropped = any(gone.kind == kind for gone in scene.state.dropped)
-    if strong and not dropped and not names.labelled(scene.state, kind):
+    if strong and not dropped and not names.labelled(scene.state, kind, illusions=True):
         return _unsure(label, strong)
     looked = tuple(sorted({*scene.state.searched.get(kind, ()), *(n for sightings in found for n in sightings.looked)}))
     scene.state = replace(scene.state, searched=scene.state.searched | {kind: looked})

@@ -9,7 +9,7 @@ import numpy as np
 from theodolite.geometry import Array
 from theodolite.geometry.poses import unit
 
-MOST_FEATURES = 2000
+THOROUGH, QUICK = (2000, 800), (1400, 512)  # the most features, and the longer side of the picture
 RATIO = 0.85  # of the distances to the best and the second-best match
 WORDS = 48
 
@@ -20,13 +20,16 @@ class Features(NamedTuple):
     place: Array  # (m,): the row of `pixels`
 
 
-def detect(colour: Array) -> Features:
+def detect(colour: Array, *, quick: bool = False) -> Features:
     """The threshold is a quarter of the usual one, since rooms are dim and bare."""
-    sift = cv2.SIFT.create(MOST_FEATURES, contrastThreshold=0.01, edgeThreshold=12, enable_precise_upscale=True)
-    points, found = sift.detectAndCompute(cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY), None)
+    most, side = QUICK if quick else THOROUGH
+    grey, size = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY), np.array(colour.shape[1::-1])
+    small = np.maximum(np.rint(size * min(1, side / size.max())), 1).astype(int)
+    sift = cv2.SIFT.create(most, contrastThreshold=0.01, edgeThreshold=12, enable_precise_upscale=True)
+    points, found = sift.detectAndCompute(cv2.resize(grey, small.tolist(), interpolation=cv2.INTER_AREA), None)
     descriptors = np.asarray(found if points else np.zeros((0, 128)), np.float32)
     pixels, place = np.unique(np.reshape([point.pt for point in points], (-1, 2)), axis=0, return_inverse=True)
-    return Features(pixels, unit(np.sqrt(descriptors)), place.ravel())
+    return Features((pixels + 0.5) * size / small - 0.5, unit(np.sqrt(descriptors)), place.ravel())
 
 
 def match(a: Features, b: Features) -> Array:

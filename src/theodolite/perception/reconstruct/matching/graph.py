@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -10,9 +11,10 @@ from theodolite.geometry import Array
 from theodolite.geometry.camera import Camera
 from theodolite.perception.reconstruct.matching import epipolar, features
 from theodolite.perception.reconstruct.matching.features import Features
-from theodolite.perception.threads import in_threads
+from theodolite.perception.threads import in_threads, one_blas_thread
 
 FEWEST_MATCHES = 18  # unrelated frames reach about 12 by chance
+FEW_FRAMES = 12  # these may barely overlap, so every pair is tried with every feature
 NEIGHBOURS = 5
 FURTHER_TRIES = 6  # for each frame, to join parts that are still apart
 SLACK = 0.003  # of the picture's longer side
@@ -39,16 +41,19 @@ class Matcher:
     """Matches pairs of frames, each once. `tracked` holds each frame's optical-flow points and their ids."""
 
     def __init__(self, colours: Sequence[Array], tracked: Sequence[tuple[Array, Array]] = ()) -> None:
-        self.features: list[Features] = in_threads(features.detect, colours)
+        self.features: list[Features] = in_threads(partial(features.detect, quick=len(colours) > FEW_FRAMES), colours)
         self._tracked = tracked or [(np.zeros((0, 2)), np.zeros(0, int))] * len(colours)
         self.pixels = [np.vstack([own.pixels, flow[0]]) for own, flow in zip(self.features, self._tracked, strict=True)]
-        self.resemblance = features.resemblance(self.features)
+        with one_blas_thread():
+            self.resemblance = features.resemblance(self.features)
         np.fill_diagonal(self.resemblance, -np.inf)
         self._matches: dict[Pair, Array] = {}
 
     def likely_pairs(self) -> list[Pair]:
         count = len(self.pixels)
-        alike = np.argsort(-self.resemblance, axis=1)[:, : min(count - 1, 11 if count <= 12 else NEIGHBOURS)].tolist()
+        alike = np.argsort(-self.resemblance, axis=1)[
+            :, : min(count - 1, FEW_FRAMES if count <= FEW_FRAMES else NEIGHBOURS)
+        ].tolist()
         pairs = {(min(i, j), max(i, j)) for i, others in enumerate(alike) for j in others}
         return sorted(pairs | {(i, i + gap) for gap in (1, 3) for i in range(count - gap)})
 

@@ -52,7 +52,7 @@ def guess_lenses(sources: Sequence[Source], matcher: Matcher) -> Lenses:
 
     pairs = [pair for pair in matcher.likely_pairs() if unknown[list(pair)].any()]
     tried = [cameras(zoom) for zoom in ZOOMS[::COARSE].tolist()]
-    fits = in_threads(lambda pair: _fits(matcher, pair, tried, unknown), pairs[:: 1 + len(pairs) // 24])
+    fits = in_threads(lambda pair: _fits(matcher, pair, tried, unknown), pairs[:: 1 + len(pairs) // 16])
     zoom = float(ZOOMS[np.argmax(np.sum(fits, axis=0) - 0.5 * (np.log(ZOOMS) / UNKNOWN[0]) ** 2)])
     usual = np.zeros_like(spreads)
     usual[spreads[:, 0] == UNKNOWN[0], 0] = -np.log(zoom)

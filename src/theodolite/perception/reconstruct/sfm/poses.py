@@ -14,6 +14,7 @@ from theodolite.perception.reconstruct.sfm.lenses import guess_lenses
 from theodolite.perception.reconstruct.sfm.mapper import Mapper
 from theodolite.perception.reconstruct.sfm.sightings import chain
 from theodolite.perception.reconstruct.sfm.uncertainty import trusts
+from theodolite.perception.threads import one_blas_thread
 
 MOST_TURN_DEG = 9.0  # a frame whose direction is less sure than this is not tied
 FEWEST_SIGHTINGS = 12
@@ -37,8 +38,9 @@ def find_poses(sources: Sequence[Source], matcher: Matcher, progress: Progress) 
     found = []
     while usable := {pair: link for pair, link in links.items() if link.rival is None or depths[pair[0]].any()}:
         mapper = Mapper(matcher, lenses, links, chain(matcher.pixels, depths, lenses.cameras, links))
-        start = mapper.grow(usable, progress)
-        if sparse := _sound_part(mapper, links):
+        with one_blas_thread():
+            start, sparse = mapper.grow(usable, progress), _sound_part(mapper, links)
+        if sparse:
             found.append(sparse)
             if len(sparse.group) >= ENOUGH_FOR_LENS:
                 lenses = lenses.learnt(list(sparse.group), mapper.model.corrections)
