@@ -103,7 +103,7 @@ def test_a_refusal_is_one_line_and_is_remembered_for_a_while(hub, monkeypatch):
         assert "HTTP 403" in line and "THEO_WEIGHTS" in line and "\n" not in line
     assert hub.asked == [("HEAD", "DA3-BASE")]
     hub.statuses.clear()
-    monkeypatch.setattr(weights, "REMEMBERED_S", 0)
+    monkeypatch.setattr("theodolite.perception.hub.REMEMBERED_S", 0)
     assert backend.unavailable("default", print) is None
 
 
@@ -115,7 +115,7 @@ def test_a_download_that_fails_is_one_line(hub):
 
 @pytest.mark.parametrize("listening", [False, True], ids=["closed port", "no answer"])
 def test_no_network_is_told_at_once(listening, monkeypatch):
-    monkeypatch.setattr(weights, "PATIENCE_S", 0.3)
+    monkeypatch.setattr("theodolite.perception.hub.PATIENCE_S", 0.3)
     backend.unavailable("paper", print)  # pays for the imports
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
