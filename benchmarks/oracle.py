@@ -4,6 +4,7 @@ It tests what comes after the models. Its masks are as coarse as a real masker's
 for another.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.perception.objects.pointing import box_overlap
-from theodolite.perception.segment import models, vocabulary
+from theodolite.perception.segment import choice, models, vocabulary
 from theodolite.perception.segment.models import Cue, Detection, Guess, Models, Picture
 from theodolite.scene.blobs import content_name
 from theodolite.synthetic.model import Room
@@ -23,6 +24,8 @@ FEWEST_PIXELS = 60
 
 
 class Oracle:
+    stands_for = choice.DETR
+
     def __init__(self, room: Room, scan: Path, ids: Sequence[Array]) -> None:
         self.room, self.ids = room, list(ids)
         keys = (content_name(path.read_bytes(), "png") for path in sorted(scan.glob("*.color.png")))
@@ -30,14 +33,17 @@ class Oracle:
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        with mock.patch.object(models, "chosen_models", lambda: Models(self, self)):
+        with (
+            mock.patch.object(models, "chosen_models", lambda: Models(self, self)),
+            mock.patch.dict(os.environ, THEO_DETECTOR=self.stands_for.name),
+            mock.patch.object(choice, "fetch_best", lambda _: {}),
+        ):
             yield
 
-    def detect(self, picture: Picture) -> list[Detection]:
-        kinds = [vocabulary.class_of(thing.label) for thing in self.room.things]
-        return [
-            Detection(kinds[i], 0.99, tuple(box)) for i, box in _boxes(self.by_key[picture.key]).items() if kinds[i]
-        ]
+    def detect(self, picture: Picture, kinds: Sequence[str]) -> list[list[Detection]]:
+        classes = [vocabulary.class_of(thing.label) for thing in self.room.things]
+        boxes = _boxes(self.by_key[picture.key])
+        return [[Detection(classes[i], 0.99, tuple(box)) for i, box in boxes.items() if classes[i]]] * len(kinds)
 
     def mask(self, picture: Picture, cue: Cue, shape: Sequence[int]) -> list[Guess]:
         ids = self.by_key[picture.key]
@@ -47,8 +53,7 @@ class Oracle:
         else:
             boxes = _boxes(ids)
             thing = max(boxes, key=lambda i: box_overlap(boxes[i], np.array(cue.box)), default=-1)
-        coarse = cv2.resize((ids == thing).astype(np.float32), (256, 256), interpolation=cv2.INTER_AREA)
-        return [Guess(cv2.resize(coarse, (shape[1], shape[0])) > 0.4, 0.95)]
+        return [Guess(models.fine_mask(_coarse(ids, thing), shape), 0.95)]
 
     def box(self, thing: int, frame: int | None = None) -> str:
         """As `--box` takes it; in the frame that shows most of the thing, unless one is given."""
@@ -57,6 +62,25 @@ class Oracle:
 
     def shown(self) -> list[int]:
         return sorted({thing for ids in self.ids for thing in _boxes(ids)})
+
+
+class OpenOracle(Oracle):
+    """Knows any word: a thing answers to its label and to the label's last word. Like SAM 3, it gives masks too."""
+
+    stands_for = choice.SAM3
+
+    def detect(self, picture: Picture, kinds: Sequence[str]) -> list[list[Detection]]:
+        ids, labels = self.by_key[picture.key], [thing.label for thing in self.room.things]
+        names = [{vocabulary.own_kind(label), vocabulary.own_kind(label.split()[-1])} for label in labels]
+        boxes = _boxes(ids)
+        return [
+            [Detection(kind, 0.99, tuple(box), _coarse(ids, i)) for i, box in boxes.items() if kind in names[i]]
+            for kind in kinds
+        ]
+
+
+def _coarse(ids: Array, thing: int) -> Array:
+    return cv2.resize((ids == thing).astype(np.float32), (256, 256), interpolation=cv2.INTER_AREA) - 0.4
 
 
 def _boxes(ids: Array) -> dict[int, Array]:

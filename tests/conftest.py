@@ -10,6 +10,7 @@ pytest_plugins = ["browser"]
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("THEO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("THEO_DETECTOR", "detr")  # whatever else this machine has, or the hub offers
         for name in ("THEO_SCENE", "THEO_MODEL", "THEO_BASE_URL", "THEO_API_KEY"):
             patch.delenv(name, raising=False)
         yield

@@ -21,6 +21,7 @@ class Theo:
         self.cache = folder / "cache"
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("THEO_")}
         self.environment |= {"THEO_CACHE": str(self.cache), "PYTHONPATH": str(site), "XDG_RUNTIME_DIR": str(runtime)}
+        self.environment["THEO_DETECTOR"] = "detr"
         self.clients = []
         self.caches = set()
 

@@ -43,7 +43,7 @@ def scene(built, scans, tmp_path):
     first, second = (
         Oracle(room, folder, [view.ids for view in views]) for room, folder, views in zip(ROOMS, *scans, strict=True)
     )
-    both = Mock(detect=lambda picture: knowing(picture).detect(picture))
+    both = Mock(detect=lambda picture, kinds: knowing(picture).detect(picture, kinds))
     both.mask = lambda picture, *cue: knowing(picture).mask(picture, *cue)
 
     def knowing(picture):

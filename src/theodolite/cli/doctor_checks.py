@@ -1,17 +1,14 @@
 """What perception has on this machine. The hub is never asked."""
 
 import os
-import shutil
-import sys
 from importlib.metadata import PackageNotFoundError, version
-
-from huggingface_hub import try_to_load_from_cache
 
 from theodolite.agents.availability import Availability
 from theodolite.errors import TheoError
+from theodolite.perception import hub
 from theodolite.perception.reconstruct.da3 import weights
 from theodolite.perception.reconstruct.da3.presets import PRESETS, Preset
-from theodolite.perception.segment import detr, sam2
+from theodolite.perception.segment import choice, sam2
 
 _GEOCALIB = 'pip install "git+https://github.com/cvg/GeoCalib"'
 _LATER = "The first use downloads it."
@@ -20,15 +17,16 @@ _REINSTALL = "In Theodolite's folder: pip install ."
 
 def perception() -> list[Availability]:
     presets = [_preset(name, preset) for name, preset in PRESETS.items()]
+    gpu = _gpu()
     return [
         package("video", "av", "video files", _REINSTALL),
         package("heic", "pillow-heif", "HEIC photos", _REINSTALL),
         package("sfm", "poselib", "placing photos with no network's weights", _REINSTALL),
         *(found for found in presets if found.available or found.name in ("da3 default", "da3 fast", "da3 paper")),
         package("geocalib", "geocalib", "a second opinion of which way is up in photos", _GEOCALIB),
-        _hub_model("detector", detr.REPOSITORY),
-        _hub_model("masker", sam2.REPOSITORY),
-        _gpu(),
+        *_detectors(gpu.available),
+        _hub_model("masker", sam2.REPOSITORY, "for masks"),
+        gpu,
     ]
 
 
@@ -56,18 +54,47 @@ def _has(checkpoint: str) -> bool:
         return False
 
 
-def _hub_model(name: str, repository: str) -> Availability:
-    if all(isinstance(try_to_load_from_cache(repository, file), str) for file in ("config.json", "model.safetensors")):
-        return Availability(name, True, f"{repository}, for finding objects.")
-    hint = f"hf download {repository} config.json model.safetensors"
-    return Availability(name, False, f"{repository}, for finding objects: not in the hub's cache. {_LATER}", hint)
+def _detectors(has_gpu: bool) -> list[Availability]:
+    """The one that is active, and the better ones that are not."""
+    try:
+        named = choice.named()
+    except TheoError as error:
+        return [Availability("detector", False, error.message, error.hint)]
+    usable = [option for option in choice.BEST_FIRST.values() if has_gpu or option != choice.SAM3]
+    active = named or next((option for option in usable if hub.find(option.repository)), choice.DETR)
+    purpose = f"for {'any word' if active.any_word else 'the 80 kinds of thing in COCO'}"
+    found = [_hub_model("detector", active.repository, purpose + ", chosen by THEO_DETECTOR" * bool(named))]
+    for option in choice.BEST_FIRST.values():
+        if not named and choice.is_better(option, active):
+            found.append(_passed_over(option, option in usable))
+    return found
+
+
+def _passed_over(option: choice.Option, usable: bool) -> Availability:
+    what, hint = f"{option.repository}, a better detector, for any word", _download(option.repository)
+    if not usable:
+        return Availability(option.name, False, f"{what}: it needs a GPU.")
+    if option == choice.SAM3:
+        hint = f"Ask for access at https://huggingface.co/{option.repository}, then: hf auth login && {hint}"
+    cause = hub.refusal(option.repository)
+    state = f"at the last try, {cause}." if cause else "not in the hub's cache. The next search tries to download it."
+    return Availability(option.name, False, f"{what}: {state}", hint)
+
+
+def _hub_model(name: str, repository: str, purpose: str) -> Availability:
+    if hub.find(repository):
+        return Availability(name, True, f"{repository}, {purpose}.")
+    detail = f"{repository}, {purpose}: not in the hub's cache. {_LATER}"
+    return Availability(name, False, detail, _download(repository))
+
+
+def _download(repository: str) -> str:
+    return f'hf download {repository} --exclude "*.bin" --exclude "*.pt"'  # the same weights in other forms
 
 
 def _gpu() -> Availability:
     """Loading PyTorch takes seconds, so it is asked only where it might find one."""
-    if not (
-        os.environ.get("THEO_DEVICE") or sys.platform == "darwin" or any(map(shutil.which, ("nvidia-smi", "rocm-smi")))
-    ):
+    if not (os.environ.get("THEO_DEVICE") or choice.may_have_gpu()):
         return Availability("gpu", False, "No GPU's driver was found, so the models run on the CPU.")
     from theodolite.perception.networks import device
 

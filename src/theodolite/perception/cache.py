@@ -3,9 +3,10 @@
 import hashlib
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
@@ -14,21 +15,46 @@ from theodolite.files import cache_folder, write_whole
 from theodolite.geometry import Array
 
 MOST_BYTES = 4 << 30
-LARGE_BYTES = 1 << 20
+SWEPT_EVERY_BYTES = 8 << 20
+
+Item = TypeVar("Item", bound=Hashable)
 
 
 def remembered(key: tuple[object, ...], compute: Callable[[], list[Array]]) -> list[Array]:
     """A damaged entry is computed again, and a cache that cannot be written only costs time."""
-    path = cache_folder() / "perception" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.npz"
+    return _read(key) or _write(key, compute())
+
+
+def each_remembered(
+    key: tuple[object, ...], items: Sequence[Item], compute: Callable[[list[Item]], Iterable[list[Array]]]
+) -> list[list[Array]]:
+    """An entry for each item. Those that are missing are computed together."""
+    found = {item: _read((*key, item)) for item in items}
+    if missing := [item for item, arrays in found.items() if not arrays]:
+        found |= {item: _write((*key, item), arrays) for item, arrays in zip(missing, compute(missing), strict=True)}
+    return [found[item] for item in items]
+
+
+def _path(key: tuple[object, ...]) -> Path:
+    return cache_folder() / "perception" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.npz"
+
+
+def _read(key: tuple[object, ...]) -> list[Array]:
+    path = _path(key)
     with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file, np.load(file) as stored:
         arrays = list(stored.values())
         path.touch()
         return arrays
-    arrays = compute()
+    return []
+
+
+def _write(key: tuple[object, ...], arrays: list[Array]) -> list[Array]:
+    path = _path(key)
     np.savez(buffer := io.BytesIO(), *arrays)
     with suppress(OSError):
         write_whole(path, buffer.getvalue())
-        if buffer.tell() > LARGE_BYTES:
+        # The name serves as a lottery ticket, so that small entries lead to sweeps too, with no count to share.
+        if int(path.stem, 16) % SWEPT_EVERY_BYTES < buffer.tell():
             _forget_oldest(path.parent)
     return arrays
 

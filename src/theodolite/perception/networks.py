@@ -3,16 +3,21 @@
 import os
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from itertools import pairwise
+from shlex import quote
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
+from safetensors import SafetensorError
+from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from theodolite.errors import InputError, TheoError
 from theodolite.geometry import Array
+from theodolite.perception import hub
 
 _MEAN, _SPREAD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 
@@ -51,23 +56,67 @@ def within_memory(work: str, lighter: str) -> Iterator[None]:
         raise TheoError("out_of_memory", message, hint) from None
 
 
+@contextmanager
+def quickly() -> Iterator[None]:
+    with torch.inference_mode(), torch.autocast(device().type, fast_type(), fast_type() != torch.float32):
+        yield
+
+
 def load(class_name: str, repository: str) -> Any:
-    """Asks the hub only if the weights are not on this machine."""
+    network, report = _pretrained(class_name, repository, dtype=torch.float32, output_loading_info=True)
+    if len(report["missing_keys"]) > 0.1 * len(network.state_dict()):  # the library leaves those random
+        raise _unsound(repository, "its weights are another network's")
+    return network.eval().requires_grad_(False).to(device())
+
+
+def load_with_processor(class_name: str, processor_name: str, repository: str) -> tuple[Any, Any]:
+    processor, network = _pretrained(processor_name, repository), load(class_name, repository)
+    if len(processor.tokenizer) < 0.9 * network.config.text_config.vocab_size:  # it would find nothing, for any word
+        raise _unsound(repository, "its tokenizer's files are missing")
+    return network, processor
+
+
+def _pretrained(class_name: str, repository: str, **options: Any) -> Any:
+    """Asks the hub only if the files are not on this machine."""
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    from_pretrained = getattr(transformers, class_name).from_pretrained
+    folder = hub.own_folder(repository)
+    read = partial(getattr(transformers, class_name).from_pretrained, folder or repository, **options)
     try:
-        network = from_pretrained(repository, local_files_only=True)
-    except OSError:
-        try:
-            network = from_pretrained(repository)
-        except OSError as error:
-            message = f"The weights of {repository} could not be downloaded: {str(error).splitlines()[0]}"
-            hint = "Connect to huggingface.co once, or set HF_HOME to a folder that holds them."
-            raise TheoError("no_weights", message, hint) from error
-    return network.eval().requires_grad_(False).to(device())
+        with suppress(OSError):
+            return read(local_files_only=True)
+        return read()
+    except (OSError, SafetensorError) as error:
+        if folder or isinstance(error, SafetensorError):
+            raise _unsound(repository, hub.brief(error)) from error
+        message = f"The weights of {repository} could not be downloaded: {str(error).splitlines()[0]}"
+        hint = "Connect to huggingface.co once, or set HF_HOME to a folder that holds them."
+        raise TheoError("no_weights", message, hint) from error
+
+
+def _unsound(repository: str, fault: str) -> TheoError:
+    folder = hub.own_folder(repository)
+    hint = f"hf download {repository} --force-download" + f" --local-dir {quote(str(folder))}" * bool(folder)
+    return TheoError("bad_weights", f"{folder or repository} cannot be used: {fault}.", hint)
+
+
+def fold_norms(network: torch.nn.Module) -> torch.nn.Module:
+    """Moves each frozen batch norm into the convolution before it, and lays the weights out as pictures are."""
+    for parent in list(network.modules()):
+        for (_, conv), (name, norm) in pairwise(list(parent.named_children())):
+            if isinstance(conv, torch.nn.Conv2d) and type(norm).__name__.endswith("FrozenBatchNorm2d"):
+                mean, variance, gain, bias = map(norm.get_buffer, ("running_mean", "running_var", "weight", "bias"))
+                weight, conv.bias = fuse_conv_bn_weights(conv.weight, conv.bias, mean, variance, 1e-5, gain, bias)
+                conv.weight.data = weight.contiguous(memory_format=torch.channels_last)
+                setattr(parent, name, torch.nn.Identity())
+    return network
+
+
+def whole_logits(masks: torch.Tensor) -> torch.Tensor:
+    """Coarse masks as small whole numbers that are positive on the thing."""
+    return (masks * 8).round().clamp(-127, 127).to(torch.int8)
 
 
 def pixels(image: Image.Image, size: tuple[int, int]) -> torch.Tensor:

@@ -133,6 +133,7 @@ class SceneState:
     instances: tuple[Instance, ...] = ()
     dropped: tuple[Instance, ...] = ()  # kept so that a later search does not bring them back
     searched: dict[str, tuple[int, ...]] = field(default_factory=dict)  # detector class -> frames looked at
+    searched_by: dict[str, str] = field(default_factory=dict)  # the same -> the detector; DETR if not given
     last_number: dict[str, int] = field(default_factory=dict)  # label -> highest number ever given
     made_by: str = ""  # the back end, and its preset
     focus: int = 0

@@ -5,10 +5,10 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from theodolite.errors import EvidenceError, InputError
-from theodolite.perception.segment import vocabulary
+from theodolite.perception.segment import choice, vocabulary
 from theodolite.scene.frames import depth_frames, frame_at
 from theodolite.scene.state import Instance, SceneState
-from theodolite.toolkit import grammar, places
+from theodolite.toolkit import grammar, places, searches
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import listed, quote, with_article
 
@@ -57,23 +57,23 @@ def every(session: Session, text: str, *, as_label: bool = False) -> list[Instan
     if place := _place(session, text):
         return place
     named = _named(state, text)
-    if named and not (as_label and (vocabulary.class_of(text) or len(labelled(state, text)) > 1)):
+    if named and not (as_label and (_is_label(state, text) or len(labelled(state, text)) > 1)):
         return [named]
     # A command that fails takes its search back, yet its message may have offered the names that the search gave.
     stem = re.sub(r"[_ ]\d+$", "", text)
-    if stem != text and vocabulary.class_of(stem) and not labelled(state, stem) and depth_frames(session.scene):
-        every(session, stem, as_label=True)
+    if stem != text and not labelled(state, stem) and (vocabulary.class_of(stem) or choice.at_hand().any_word):
+        _searched(session, stem)
         if named := _named(state := session.scene.state, text):
             return [named]
-    kind = vocabulary.class_of(text)
-    if kind and depth_frames(session.scene):
-        _search(session, text, kind)
+    if kind := _searched(session, text):
         warn_of_illusions(session, text)
         return labelled(session.scene.state, text) or _broader(session, text, kind, as_label)
     if found := labelled(state, text):
         return found
+    if named and not vocabulary.class_of(text):
+        return [named]
     complete = not state.frames and any(instance.source == "import" for instance in state.instances + state.dropped)
-    if complete and (kind or not _near(state, text)) and not re.search(r"\d$", text):
+    if complete and (vocabulary.class_of(text) or not _near(state, text)) and not re.search(r"\d$", text):
         return []
     raise unknown_name(state, text)
 
@@ -85,8 +85,12 @@ def labelled(state: SceneState, text: str, *, illusions: bool = False) -> list[I
     same = {label for label in labels if vocabulary.singular(label) == word}
     if kind and not any(instance.label in same and instance.source == "import" for instance in state.instances):
         same |= {label for label in labels if vocabulary.same_class(label) == kind}
+    # To a detector of any word, what it found as a "table" need not be a "dining table".
+    exact = vocabulary.own_kind(text) if searches.is_exact(state, text) else None
     objects: dict[str, Instance] = {}
     for instance in state.instances:
+        if exact and instance.source == "detector" and vocabulary.own_kind(instance.label) != exact:
+            continue
         if instance.label in same and (illusions or not instance.illusion):
             objects.setdefault(instance.same_as or instance.name, instance)
     return list(objects.values())
@@ -106,10 +110,15 @@ def unknown_name(state: SceneState, text: str) -> InputError:
     message = f"Nothing is called {text!r}. {_known(state)}"
     if gone := next((instance for instance in state.dropped if instance.name == text), None):
         return InputError("unknown_name", f"{gone.name} was dropped. {_known(state)}", "theo list-instance")
+    is_word = any(frame.depth for frame in state.frames) and not re.search(r"\d$", text)
+    findable = is_word and vocabulary.own_kind(text) and choice.at_hand().any_word
+    search = f"theo segment --prompt {quote(text)}"
     if near := _near(state, text):
-        return InputError("unknown_name", message, f"Did you mean {quote(near)}?")
-    if not any(frame.depth for frame in state.frames) or re.search(r"\d$", text):
-        return InputError("unknown_name", message, "theo list-instance")
+        return InputError(
+            "unknown_name", message, f"Did you mean {quote(near)}?" + f" If not: {search}" * bool(findable)
+        )
+    if findable or not is_word:
+        return InputError("unknown_name", message, search if findable else "theo list-instance")
     return InputError("unknown_name", f"{message} The detector does not know that word.", pointing_hint(text))
 
 
@@ -140,18 +149,41 @@ def _named(state: SceneState, text: str) -> Instance | None:
     return state.find(text) or (like[0] if len(like) == 1 else None)
 
 
-def _search(session: Session, text: str, kind: str) -> None:
-    state = session.scene.state
-    if any(state.frames[number].depth for number in {*state.key_frames} - {*state.searched.get(kind, ())}):
-        from theodolite.toolkit.commands.segment import search_for
+def _is_label(state: SceneState, text: str) -> bool:
+    return vocabulary.is_thing(text) or searches.is_exact(state, text)
 
-        search_for(session, text)
+
+def _searched(session: Session, text: str) -> str | None:
+    """The kind under which the word has been looked for, by now. None if it cannot be, or is taken for a slip."""
+    state = session.scene.state
+    if not depth_frames(session.scene):
+        return None
+    frames = [number for number in state.key_frames if state.frames[number].depth]
+    search = searches.planned(state, text, frames, choice.at_hand())
+    if search and not search.frames:
+        return search.kind
+    if not vocabulary.class_of(text) and not searches.is_exact(state, text):
+        if known := labelled(state, text):
+            if not search or all(one.source in ("stated", "region") for one in known):
+                return None
+        elif _is_slip(state, text):
+            return None
+    from theodolite.toolkit.commands.segment import search_for
+
+    return search_for(session, text)
+
+
+def _is_slip(state: SceneState, text: str) -> bool:
+    if not vocabulary.own_kind(text) or re.search(r"\d$", text):
+        return True
+    was_dropped = any(gone.name == text for gone in state.dropped)
+    return was_dropped or (bool(_near(state, text)) and not vocabulary.is_thing(text))
 
 
 def _broader(session: Session, text: str, kind: str, counting: bool) -> list[Instance]:
     """The members of the class, for a word that the detector cannot tell from it."""
     found, word = labelled(session.scene.state, kind), vocabulary.singular(text)
-    if not found or not vocabulary.broader_class(text):
+    if not found or kind != vocabulary.broader_class(text):
         return found
     names = listed(instance.name for instance in found)
     if counting or len(found) > 1:

@@ -1,6 +1,6 @@
 """One group's frames as the search for objects uses them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -22,7 +22,7 @@ class Frames:
         self.numbers = depth_frames(scene, group)
         self.key_frames = [number for number in scene.state.key_frames if number in self.numbers]
         self._maps: dict[int, DepthMap] = {}
-        self._detections: dict[int, list[Detection]] = {}
+        self._detections: dict[tuple[int, str], list[Detection]] = {}
 
     def __getitem__(self, number: int) -> DepthMap:
         if number not in self._maps:
@@ -47,11 +47,17 @@ class Frames:
         """The scene's points that lie out from one of the box's faces, or nearly so."""
         return self.cloud[(np.abs(box.local(self.cloud)) > box.size / 2 + 0.2).sum(axis=1) <= 1]
 
-    def detect(self, number: int) -> list[Detection]:
-        if number not in self._detections:
+    def look(self, number: int, kinds: Sequence[str]) -> None:
+        """Has the detector look for these together, which is quicker than one by one."""
+        if new := [kind for kind in kinds if (number, kind) not in self._detections]:
             self.progress(f"Looking at f{number}")
-            self._detections[number] = self._models.detector.detect(self._picture(number))
-        return self._detections[number]
+            found = self._models.detector.detect(self._picture(number), new)
+            self._detections |= {(number, kind): things for kind, things in zip(new, found, strict=True)}
+
+    def detect(self, number: int, kind: str) -> list[Detection]:
+        """The things of this kind, and of the kinds that it can be mistaken for."""
+        self.look(number, [kind])
+        return self._detections[number, kind]
 
     def mask(self, number: int, cue: Cue) -> list[Guess]:
         self.progress(f"Masking in f{number}")

@@ -15,11 +15,9 @@ from theodolite.perception.objects.patches import Patch, lift
 from theodolite.perception.objects.pointing import box_overlap, meant_mask
 from theodolite.perception.objects.tops import BOARD_M2, flat_top
 from theodolite.perception.segment import vocabulary
-from theodolite.perception.segment.models import Cue, Detection
+from theodolite.perception.segment.models import Cue, Detection, fine_mask
+from theodolite.perception.segment.scores import LEAST_SCORE, STRONG_SCORE, SURE_SCORE
 
-LEAST_SCORE = 0.6
-STRONG_SCORE = 0.8
-SURE_SCORE = 0.9
 DUPLICATE_SHARE = 0.6  # of the smaller of two masks in one frame
 
 
@@ -41,26 +39,34 @@ def sight(frames: Frames, wanted: Mapping[str, Sequence[int]]) -> dict[str, Sigh
     """Looks for each class in its frames, a frame at a time, so that none is encoded twice."""
     found = {kind: Sightings(kind, numbers) for kind, numbers in wanted.items()}
     for number in sorted({number for numbers in wanted.values() for number in numbers}):
-        for detection in sorted(frames.detect(number), key=lambda detection: -detection.score):
-            if detection.score < LEAST_SCORE or number not in wanted.get(detection.kind, ()):
-                continue
-            sightings, mask = found[detection.kind], meant_mask(frames, number, Cue(detection.box), detection.kind)
+        frames.look(number, kinds := [kind for kind in wanted if number in wanted[kind]])
+        seen = [one for kind in kinds for one in frames.detect(number, kind) if one.kind == kind]
+        seen = sorted((one for one in seen if one.score >= LEAST_SCORE), key=lambda one: -one.score)
+        for detection in seen:
+            sightings, mask = found[detection.kind], _mask(frames, number, detection)
             earlier = (patch.mask for patch in sightings.scores if patch.frame == number)
             if any((mask & other).sum() > DUPLICATE_SHARE * min(mask.sum(), other.sum()) for other in earlier):
                 continue
             if patch := lift(frames, number, mask):
                 sightings.scores[patch] = detection.score
-            if detection.score >= STRONG_SCORE and detection == _likeliest(frames, number, detection.box):
+            if detection.score >= STRONG_SCORE and detection == _likeliest(frames, number, detection):
                 sightings.strong.append((number, detection))
     return found
 
 
-def _likeliest(frames: Frames, number: int, box: Sequence[float]) -> Detection:
-    return max(_alike(frames, number, np.array(box)), key=lambda found: found.score)
+def _mask(frames: Frames, number: int, detection: Detection) -> Array:
+    if detection.coarse_mask is None:
+        return meant_mask(frames, number, Cue(detection.box), detection.kind)
+    return fine_mask(detection.coarse_mask, frames[number].depth.shape)
 
 
-def _alike(frames: Frames, number: int, box: Array) -> list[Detection]:
-    return [found for found in frames.detect(number) if box_overlap(box, np.array(found.box)) > 0.5]
+def _likeliest(frames: Frames, number: int, detection: Detection) -> Detection:
+    alike = _alike(frames, number, np.array(detection.box), detection.kind)
+    return max(alike, key=lambda found: found.score, default=detection)
+
+
+def _alike(frames: Frames, number: int, box: Array, kind: str) -> list[Detection]:
+    return [found for found in frames.detect(number, kind) if box_overlap(box, np.array(found.box)) > 0.5]
 
 
 def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> list[Group]:
@@ -106,7 +112,8 @@ def _is_other_kind(frames: Frames, group: Group, sightings: Sightings) -> bool:
         sight, size = frames[number].sight(points), frames[number].depth.shape[::-1]
         pixels = np.column_stack([sight.columns, sight.rows])[sight.visible]
         box = (np.percentile(pixels, [1, 99], axis=0) / size).ravel() if len(pixels) else np.zeros(4)
-        for kind, score in {found.kind: found.score for found in sorted(_alike(frames, number, box))}.items():
+        alike = sorted(_alike(frames, number, box, sightings.kind))
+        for kind, score in {found.kind: found.score for found in alike}.items():
             evidence[kind] += score**4
     own = max(evidence[sightings.kind], sightings.evidence(group))
     return max(evidence.values()) > own

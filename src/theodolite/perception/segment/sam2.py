@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 
-import cv2
-import numpy as np
-
 from theodolite.geometry import Array
 from theodolite.perception.cache import remembered
-from theodolite.perception.segment.models import Cue, Guess, Picture
+from theodolite.perception.segment.models import Cue, Guess, Picture, fine_mask
 
 REPOSITORY = "facebook/sam2.1-hiera-tiny"
 
@@ -18,8 +15,7 @@ class Sam2:
 
     def mask(self, picture: Picture, cue: Cue, shape: Sequence[int]) -> list[Guess]:
         logits, scores = remembered((REPOSITORY, picture.key, cue), lambda: self._decode(picture, cue))
-        masks = (cv2.resize(coarse.astype(np.float32), (shape[1], shape[0])) > 0 for coarse in logits)
-        return list(map(Guess, masks, scores.tolist()))
+        return [Guess(fine_mask(coarse, shape), score) for coarse, score in zip(logits, scores.tolist(), strict=True)]
 
     def _decode(self, picture: Picture, cue: Cue) -> list[Array]:
         from theodolite.perception.segment import sam2_network

@@ -14,16 +14,23 @@ CLASSES = frozenset(
     teddy bear, hair drier, toothbrush""".replace("\n    ", " ").split(", ")
 )
 
+# Things that rooms often hold, of which none is a sort of another.
+EVERYDAY = tuple(
+    """person, chair, couch, table, bed, cabinet, shelf, door, window, curtain, mirror, picture, lamp, rug, pillow,
+    plant, tv, laptop, keyboard, mouse, book, clock, cup, bottle, bowl, box, bag, shoe, towel, trash can, radiator,
+    refrigerator, oven, microwave, sink, toilet, bathtub, washing machine, car, bicycle, dog,
+    cat""".replace("\n    ", " ").split(", ")
+)
+
 # Other words for the same things.
 _SYNONYMS = {
     "couch": "sofa, settee",
-    "tv": "television, telly, tv set, television set, tv screen, tv monitor, screen",
-    "dining table": "table, dinner table, kitchen table",
-    "potted plant": "plant, houseplant, house plant, pot plant",
+    "tv": "television, telly, tv set, television set",
+    "dining table": "dinner table",
+    "potted plant": "houseplant, house plant, pot plant",
     "refrigerator": "fridge",
-    "cup": "mug, coffee cup, coffee mug, teacup, tea cup",
-    "cell phone": "phone, mobile phone, mobile, smartphone, cellphone",
-    "remote": "remote control, tv remote",
+    "cell phone": "mobile phone, mobile, smartphone, cellphone",
+    "remote": "remote control",
     "mouse": "computer mouse",
     "keyboard": "computer keyboard",
     "laptop": "laptop computer",
@@ -34,14 +41,23 @@ _SYNONYMS = {
     "airplane": "aeroplane",
     "truck": "lorry",
     "backpack": "rucksack",
-    "handbag": "purse",
-    "sports ball": "ball",
     "wine glass": "wineglass",
     "donut": "doughnut",
     "teddy bear": "teddy",
     "hair drier": "hair dryer, hairdryer",
 }
-# Words for some members of a class. The detector cannot tell them from the other members.
+# Words that come to the same for DETR, and that a detector of any word is asked for as they are.
+_LOOSE = {
+    "tv": "tv screen, tv monitor, screen",
+    "dining table": "table, kitchen table",
+    "potted plant": "plant",
+    "cup": "mug, coffee cup, coffee mug, teacup, tea cup",
+    "cell phone": "phone",
+    "remote": "tv remote",
+    "handbag": "purse",
+    "sports ball": "ball",
+}
+# Words for some members of a class. DETR cannot tell them from the other members.
 _NARROWER = {
     "chair": "armchair, office chair, desk chair, dining chair, stool, bar stool",
     "dining table": "desk, coffee table, side table",
@@ -53,8 +69,12 @@ _NARROWER = {
     "clock": "wall clock, alarm clock",
     "couch": "loveseat",
 }
-_SAME = {word: kind for kind, words in _SYNONYMS.items() for word in words.split(", ")}
-_BROADER = {word: kind for kind, words in _NARROWER.items() for word in words.split(", ")}
+_EXACT, _ROUGH, _BROADER = (
+    {word: kind for kind, words in table.items() for word in words.split(", ")}
+    for table in (_SYNONYMS, _LOOSE, _NARROWER)
+)
+_SAME = _EXACT | _ROUGH
+_ENGLISH = re.compile(r"(?=.*[a-z]{2})[a-z0-9à-öø-ÿ][a-z0-9à-öø-ÿ ',&/]{1,79}")
 
 # The last words of labels, for things that always stand on the floor and for things that never do.
 _STANDING = re.compile(
@@ -74,7 +94,12 @@ _SEATS = re.compile(r"\b(armchair|bed|chair|couch|loveseat|settee|sofa|toilet)$"
 _LONG = re.compile(r"\b(bed|couch|desk|dining table|settee|sofa)$")
 
 _SINGULARS = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
-_SINGULARS |= {"knives": "knife", "buses": "bus", "ties": "tie", "skis": "skis", "scissors": "scissors"}
+_SINGULARS |= {"knives": "knife", "buses": "bus", "ties": "tie", "cookies": "cookie", "hoodies": "hoodie"}
+_SINGULARS |= {"lenses": "lens", "canvases": "canvas", "cacti": "cactus", "leaves": "leaf", "feet": "foot"}
+_UNCHANGED = (
+    "skis scissors lens canvas atlas gas jeans pants shorts trousers clothes pliers tongs sunglasses eyeglasses"
+)
+_SINGULARS |= {word: word for word in _UNCHANGED.split()}
 _ENDINGS = ((r"lves$", "lf"), (r"(?<=[^aeiou])ies$", "y"), (r"(ch|sh|x|ss)es$", r"\1"), (r"(?<![su])s$", ""))
 
 
@@ -106,8 +131,27 @@ def broader_class(text: str) -> str | None:
 
 
 def class_of(text: str) -> str | None:
-    """The class under which the detector would report this."""
+    """The class under which DETR would report this."""
     return same_class(text) or broader_class(text)
+
+
+def own_kind(text: str) -> str | None:
+    """What a detector of any word is asked for. None unless it could be a short phrase of English."""
+    word = singular(text)
+    return _EXACT.get(word, word) if _ENGLISH.fullmatch(word) else None
+
+
+def are_akin(a: str, b: str) -> bool:
+    """Whether one may be a sort of the other: "desk" and "table", or "bookshelf" and "shelf"."""
+    first, second = _head(a), _head(b)
+    classes = [class_of(head) or class_of(head.rpartition(" ")[2]) or head for head in (first, second)]
+    return first.endswith(second) or second.endswith(first) or classes[0] == classes[1]
+
+
+def is_thing(text: str) -> bool:
+    """Whether it is known as a word for a kind of thing, and so is not just a name that someone made up."""
+    word = singular(text)
+    return bool(class_of(word) or word in EVERYDAY or any(p.fullmatch(word) for p in (_STANDING, _RAISED, _BOARDS)))
 
 
 def is_standing(label: str) -> bool:

@@ -17,12 +17,12 @@ from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.illusions import is_picture, original_of
 from theodolite.perception.objects.patches import Patch, lift
 from theodolite.perception.objects.pointing import meant_mask
-from theodolite.perception.segment import vocabulary
+from theodolite.perception.segment import choice, vocabulary
 from theodolite.perception.segment.models import Cue
 from theodolite.scene.frames import DEPTH_HINT, depth_frames, depth_map, frame_at
 from theodolite.scene.state import Instance
 from theodolite.scene.store import Draft
-from theodolite.toolkit import measuring, names, places
+from theodolite.toolkit import measuring, names, places, searches
 from theodolite.toolkit.grammar import Prompt, Spot
 from theodolite.toolkit.numbers import Ruler
 from theodolite.toolkit.reading import Reading, Row
@@ -43,11 +43,16 @@ def segment(session: Session, prompt: list[Prompt], name: str | None, box: Spot 
     return _by_pointing(session, name, box, point) if name else _by_words(session, prompt)
 
 
-def search_for(session: Session, text: str) -> None:
-    """For a readout that names a label which has not been looked for."""
-    for unsure in _search(session, [Prompt(text, None)]).values():
+def search_for(session: Session, text: str) -> str | None:
+    """For a readout that names a label which has not been looked for. Gives its kind, if the detector can know it."""
+    refused = choice.fetch_best(session.progress)
+    if not (planned := _planned(session.scene, Prompt(text, None))):
+        return None
+    for unsure in _search(session, [planned]).values():
         raise unsure
-    session.details.append(f"Searched the frames for {vocabulary.singular(text)} first.")
+    session.details += [f"Searched the frames for {vocabulary.singular(text)} first."] * bool(planned.frames)
+    _tell_once(session, refused)
+    return planned.kind
 
 
 def pointed_at(session: Session, name: str, box: Spot | None, points: Sequence[Spot]) -> Instance:
@@ -108,35 +113,55 @@ def _followed(frames: Frames, instance: Instance, patches: list[Patch]) -> Insta
 
 
 def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
-    unsure = _search(session, prompts)
+    refused, plans = choice.fetch_best(session.progress), []
+    for prompt in prompts:
+        if not (planned := _planned(session.scene, prompt)):
+            raise _unknown_word(prompt.text)
+        plans.append(planned)
+    unsure = _search(session, plans)
     sentences = []
     shown: dict[str, Instance] = {}
-    for prompt in prompts:
-        word, kind = vocabulary.singular(prompt.text), vocabulary.class_of(prompt.text) or ""
+    for prompt, (kind, _, _) in zip(prompts, plans, strict=True):
+        word = vocabulary.singular(prompt.text)
         found = names.labelled(session.scene.state, kind)
         found = [one for one in found if prompt.frames is None or set(one.frames) & set(prompt.frames)]
         shown |= {instance.name: instance for instance in found}
-        known_as = f" (the detector knows it only as {kind!r})" if vocabulary.broader_class(word) else ""
+        known_as = f" (the detector knows it only as {kind!r})" if kind == vocabulary.broader_class(word) else ""
         which = f"{len(found)}: {listed(instance.name for instance in found)}" if found else "none"
         names.warn_of_illusions(session, kind)
         outcome = "could not confirm one" if kind in unsure else f"found {which}"
         sentences.append(f"Looked for {word}{known_as} and {outcome}.")
     session.warnings += [f"{error.message} {error.hint}" for error in unsure.values()]
     details = [f"{name}: {_size(session, one)}, in {frame_ranges(one.frames)}." for name, one in shown.items()]
+    _tell_once(session, refused)
     return Reading(" ".join(sentences), list(map(_row, shown.values())), details=details)
 
 
-def _search(session: Session, prompts: Sequence[Prompt]) -> dict[str, EvidenceError]:
-    """Gives the classes of which it cannot be said whether the scene has any."""
-    labels: dict[str, str] = {}  # both by the detector's class
+def _planned(scene: Draft, prompt: Prompt) -> searches.Search | None:
+    return searches.planned(scene.state, prompt.text, _frames_for(scene, prompt), choice.at_hand())
+
+
+def _unknown_word(text: str) -> EvidenceError:
+    more = "It takes a few words of English." if choice.at_hand().any_word else "For one that knows more: theo doctor"
+    message = f"The detector does not know the word {text!r}, so it cannot look for it. {more}"
+    return EvidenceError("unknown_word", message, names.pointing_hint(text))
+
+
+def _tell_once(session: Session, refused: dict[choice.Option, str]) -> None:
+    if news := [option for option in refused if choice.is_news(option)]:
+        missing, used = listed(option.title for option in news), choice.at_hand().title
+        session.details.append(f"{used} stands in for {missing}: {refused[news[-1]]}. See theo doctor.")
+
+
+def _search(session: Session, plans: Sequence[searches.Search]) -> dict[str, EvidenceError]:
+    """Gives the kinds of which it cannot be said whether the scene has any."""
+    labels: dict[str, str] = {}  # both by kind
     wanted: dict[str, list[int]] = {}
-    for prompt in prompts:
-        if not (kind := vocabulary.class_of(prompt.text)):
-            message = f"The detector does not know the word {prompt.text!r}, so it cannot look for it."
-            raise EvidenceError("unknown_word", message, names.pointing_hint(prompt.text))
-        labels.setdefault(kind, kind if vocabulary.broader_class(prompt.text) else vocabulary.singular(prompt.text))
-        done = session.scene.state.searched.get(kind, ())
-        wanted[kind] = sorted({*wanted.get(kind, ()), *_frames_for(session.scene, prompt)} - {*done})
+    for kind, label, numbers in plans:
+        labels.setdefault(kind, label)
+        wanted[kind] = sorted({*wanted.get(kind, ()), *numbers})
+        if numbers and choice.at_hand().any_word:
+            session.scene.state = searches.taken_over(session.scene.state, kind)
     found: defaultdict[str, list[search.Sightings]] = defaultdict(list)
     for group in sorted({session.scene.state.frames[n].group or 0 for numbers in wanted.values() for n in numbers}):
         frames = Frames(session.scene, group, session.progress)
@@ -183,8 +208,8 @@ def _close_search(scene: Draft, label: str, found: Sequence[search.Sightings]) -
     dropped = any(gone.kind == kind for gone in scene.state.dropped)
     if strong and not dropped and not names.labelled(scene.state, kind, illusions=True):
         return _unsure(label, strong)
-    looked = tuple(sorted({*scene.state.searched.get(kind, ()), *(n for sightings in found for n in sightings.looked)}))
-    scene.state = replace(scene.state, searched=scene.state.searched | {kind: looked})
+    looked = (number for sightings in found for number in sightings.looked)
+    scene.state = searches.recorded(scene.state, kind, looked, choice.at_hand())
     return None
 
 

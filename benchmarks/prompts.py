@@ -1,0 +1,123 @@
+"""What prompts cost, with the real DETR and SAM 2.1, against the same models run once for each prompt and frame.
+
+    python benchmarks/prompts.py time DATA/captures/7scenes_redkitchen [--stock-frames 4]
+    python benchmarks/prompts.py memory [--scenes 20]
+
+Times are CPU seconds, over all threads, with the models loaded and the cache empty. The stock way is the one in the
+library's own examples: its processors, and SAM 2.1 on a frame's boxes together, only if DETR gave some. It ends at
+masks, where `segment` goes on to measured instances. It runs on some evenly spread frames and is scaled to all.
+"""
+
+import argparse
+import io
+import os
+import resource
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import torch
+import transformers
+from PIL import Image
+
+from theodolite import Scene
+from theodolite.perception import cache, networks
+from theodolite.perception.segment import choice, sam2
+from theodolite.perception.segment.detr import Detr
+from theodolite.perception.segment.models import Cue, Picture
+from theodolite.perception.segment.scores import LEAST_SCORE
+from theodolite.scene.store import Draft, load
+from theodolite.synthetic.rooms import random_room
+from theodolite.synthetic.scan import write_scan
+
+FRAMES = 32
+PROMPTS = ("chair", "dining table", "cup", "tv", "sink")
+FURTHER = ("book", "bottle", "bed")
+SMALL_CACHE_BYTES = 100 << 20
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def stock(images: list[Image.Image]) -> float:
+    detector = networks.load("DetrForObjectDetection", choice.DETR.repository)
+    masker, device = networks.load("Sam2Model", sam2.REPOSITORY), networks.device()
+    for_detector = transformers.DetrImageProcessor()
+    for_masker = transformers.Sam2Processor(transformers.Sam2ImageProcessor())
+
+    @torch.inference_mode()
+    def run(image: Image.Image, prompt: str) -> None:
+        found = detector(**for_detector(images=image, return_tensors="pt").to(device))
+        (found,) = for_detector.post_process_object_detection(found, LEAST_SCORE, [image.size[::-1]])
+        if boxes := found["boxes"][found["labels"] == detector.config.label2id[prompt]].tolist():
+            inputs = for_masker(images=image, input_boxes=[boxes], return_tensors="pt").to(device)
+            for_masker.post_process_masks(masker(**inputs).pred_masks.cpu(), inputs["original_sizes"])
+
+    run(images[0], PROMPTS[0])
+    return sum(cpu_seconds(lambda i=image, p=prompt: run(i, p)) for image in images for prompt in PROMPTS)
+
+
+def timed(capture: Path, stock_frames: int, scratch: Path) -> None:
+    Scene(built := scratch / "built").recon(str(capture), max_frames=FRAMES)
+    draft, blank = Draft(built, load(built)), Picture("blank", lambda: Image.new("RGB", (640, 480)))
+    Detr().detect(blank, PROMPTS)
+    sam2.Sam2().mask(blank, Cue((0.1, 0.1, 0.9, 0.9)), (480, 640))
+
+    def ours(title: str, *calls: list[str]) -> list[float]:
+        os.environ["THEO_CACHE"] = tempfile.mkdtemp(dir=scratch)
+        scene = Scene(shutil.copytree(built, Path(os.environ["THEO_CACHE"], "scene")))
+        seconds = [cpu_seconds(lambda call=call: scene.segment(prompt=call)) for call in calls]
+        print(f"{title}:", ", ".join(f"{' + '.join(c)} {s:.1f} s" for c, s in zip(calls, seconds, strict=True)))
+        return seconds
+
+    keys = f"{len(draft.state.key_frames)} key frames"
+    first, *further = ours(f"One by one, in the {keys}", *([prompt] for prompt in PROMPTS + FURTHER))
+    print(f"A further prompt over the first: mean {np.mean(further) / first:.3f}, most {max(further) / first:.3f}")
+    some = (draft.state.frames[int(n)] for n in (np.arange(stock_frames) + 0.5) * FRAMES / stock_frames)
+    theirs = stock([Image.open(io.BytesIO(draft.blobs.read(frame.image))).convert("RGB") for frame in some])
+    theirs *= FRAMES / stock_frames
+    print(f"The stock way, scaled from {stock_frames} frames to {FRAMES}: {theirs:.0f} s")
+    print(f"The first five prompts over that: {(first + sum(further[: len(PROMPTS) - 1])) / theirs:.3f}")
+    (everywhere,) = ours("Together, in every frame", [f"{prompt}@f0-{FRAMES - 1}" for prompt in PROMPTS])
+    print(f"Those over the stock way: {everywhere / theirs:.3f}")
+
+
+def memory(scenes: int, scratch: Path) -> None:
+    """Each scene is new, and has 12 frames of which one is searched. The cache's limit is lowered, to be reached."""
+    print("Scene, resident MB, peak MB, cache MB")
+    for seed in range(scenes):
+        write_scan(random_room(seed, 12), scan := scratch / f"scan{seed}", width=320, noise=1, seed=seed)
+        (scene := Scene(scratch / f"scene{seed}")).recon(str(scan))
+        with mock.patch.object(cache, "MOST_BYTES", SMALL_CACHE_BYTES):
+            scene.segment(prompt=["chair@f0", "dining table@f0"])
+        resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
+        stored = sum(path.stat().st_size for path in (scratch / "cache" / "perception").iterdir())
+        print(seed + 1, *(size >> 20 for size in (resident, peak, stored)), sep=", ", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    commands = parser.add_subparsers(dest="what", required=True)
+    timing = commands.add_parser("time")
+    timing.add_argument("capture", type=Path, help=f"with at least {FRAMES} frames")
+    timing.add_argument("--stock-frames", type=int, default=4)
+    commands.add_parser("memory", help="on Linux").add_argument("--scenes", type=int, default=20)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(THEO_DETECTOR=choice.DETR.name, THEO_CACHE=f"{scratch}/cache")
+        if given.what == "time":
+            timed(given.capture, given.stock_frames, Path(scratch))
+        else:
+            memory(given.scenes, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
