@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["browser"]
+pytest_plugins = ["browser", "local_hub"]
 
 
 @pytest.fixture(scope="session", autouse=True)

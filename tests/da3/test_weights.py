@@ -4,15 +4,13 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 import torch
-from huggingface_hub import constants
-from safetensors.numpy import save, save_file
+from local_hub import CONTENT, point_at
+from safetensors.numpy import save_file
 
 from theodolite import InputError
 from theodolite.errors import TheoError
@@ -20,50 +18,8 @@ from theodolite.perception.reconstruct.da3 import backend, network, weights
 from theodolite.perception.reconstruct.da3.presets import PRESETS, preset_named
 from theodolite.perception.reconstruct.estimate import Source
 
-CONTENT = save({"model.other": np.ones(3, np.float32)})
+pytestmark = pytest.mark.usefixtures("hub")
 PHOTO = [Source(np.zeros((20, 400, 3), np.uint8))]
-
-
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        status = self.server.statuses.get(self.command, 200) if "/resolve/" in self.path else 404
-        self.server.asked += [(self.command, self.path.split("/")[2])] * ("/resolve/" in self.path)
-        self.send_response(status)
-        for header in {"ETag": '"abc"', "X-Repo-Commit": "1" * 40, "Content-Length": len(CONTENT)}.items():
-            self.send_header(*header)
-        self.end_headers()
-
-    def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(CONTENT)
-
-    def log_message(self, *_):
-        pass
-
-
-def point_at(port, monkeypatch):
-    endpoint = f"http://127.0.0.1:{port}"
-    monkeypatch.setenv("HF_ENDPOINT", endpoint)
-    monkeypatch.setattr(constants, "ENDPOINT", endpoint)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", endpoint + "/{repo_id}/resolve/{revision}/{filename}")
-
-
-@pytest.fixture(autouse=True)
-def hub(tmp_path, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.statuses, server.asked = {}, []
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    point_at(server.server_port, monkeypatch)
-    for name in ("HF_TOKEN", "HF_HUB_OFFLINE", "HF_HUB_CACHE", "THEO_WEIGHTS"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "token"))
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    yield server
-    server.shutdown()
-    server.server_close()
 
 
 @pytest.fixture

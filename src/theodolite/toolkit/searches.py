@@ -49,7 +49,9 @@ def taken_over(state: SceneState, kind: str) -> SceneState:
         moves = one.source == "detector" and one.kind == old and vocabulary.own_kind(one.label) != old
         return replace(one, kind=vocabulary.own_kind(one.label)) if moves else one
 
-    instances, dropped = tuple(map(own, state.instances)), tuple(map(own, state.dropped))
+    instances = tuple(map(own, state.instances))
+    # What was dropped stays dropped under both words.
+    dropped = tuple({(one.name, one.kind): one for gone in state.dropped for one in (gone, own(gone))}.values())
     if (instances, dropped) == (state.instances, state.dropped):
         return state
     searched = {other: frames for other, frames in state.searched.items() if other != old}
