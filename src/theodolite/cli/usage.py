@@ -12,7 +12,7 @@ from theodolite.toolkit.table import COMMANDS
 _OVERVIEW = """\
 usage: theo COMMAND [ARGUMENT ...] [--scene DIR] [--json]
 
-Theodolite answers spatial questions about RGB-D scans by measuring. Start with `theo demo`.
+Theodolite answers spatial questions about photos, video and RGB-D scans by measuring. Start with `theo demo`.
 
 Whole jobs:
 {jobs}

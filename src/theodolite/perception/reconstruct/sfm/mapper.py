@@ -17,6 +17,7 @@ from theodolite.perception.reconstruct.sfm.sightings import Sightings
 from theodolite.perception.reconstruct.sfm.triangulation import triangulated, well_placed
 
 GROWTH = 1.3  # everything is adjusted whenever the group has grown by this factor
+LOOP_REST = 6  # frames between two tries at closing a loop
 GOOD_PARALLAX = np.radians(8)
 FEWEST_HITS = 6  # on points that are already placed, to choose between two moves
 MOST_ERROR = 5.0  # standard deviations
@@ -51,7 +52,7 @@ class Mapper:
             return first, second
         self.place(second, pose)
         self.adjust(10)
-        adjusted, failed_at = 2, np.zeros(len(self.placed))
+        adjusted, closed, failed_at = 2, 0, np.zeros(len(self.placed))
         while True:
             support = self._strength[self.placed].sum(axis=0) * ~self.placed
             frame = int(np.argmax(np.where(support > failed_at, support, 0)))
@@ -66,8 +67,10 @@ class Mapper:
             if not firm or self.placed.sum() >= GROWTH * adjusted:
                 self.adjust(5)
                 adjusted = int(self.placed.sum())
-            if not firm and self._agreeing(self._pairs(frame)) < 0.7 * support[frame]:
+            due = not firm and self.placed.sum() >= closed + LOOP_REST
+            if due and self._agreeing(self._pairs(frame)) < 0.7 * support[frame]:
                 self._close_loop()
+                closed = int(self.placed.sum())
         self.adjust(8)
         self.adjust(25)
         return first, second
@@ -95,7 +98,7 @@ class Mapper:
         strict, before, agreeing = self.seen, self.model, self._agreeing(self.links)
         for laxity in (16, 4, 1):
             self.seen = strict._replace(slack=laxity * strict.slack)
-            self.adjust(8)
+            self.adjust(5)
         if self._agreeing(self.links) <= agreeing:
             self.model = before
             self.adjust(0)
