@@ -18,6 +18,7 @@ from theodolite.perception.segment import vocabulary
 from theodolite.perception.segment.models import Cue, Detection, fine_mask
 from theodolite.perception.segment.scores import LEAST_SCORE, STRONG_SCORE, SURE_SCORE
 
+SECOND_OPINIONS, MOST_OPINIONS = 3, 10  # frames, for one doubtful thing and for one kind
 DUPLICATE_SHARE = 0.6  # of the smaller of two masks in one frame
 
 
@@ -74,6 +75,10 @@ def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> lis
     if not sightings.scores:
         return list(known)
     groups = grouped([*known, *([patch] for patch in sightings.scores)], sightings.kind)
+    if more := _second_opinions(frames, [group for group in groups if {*group} <= sightings.scores.keys()], sightings):
+        further = sight(frames, {sightings.kind: more})[sightings.kind]
+        sightings.looked, sightings.scores = sorted([*sightings.looked, *more]), sightings.scores | further.scores
+        groups = grouped([*known, *([patch] for patch in sightings.scores)], sightings.kind)
     old = [group for group in groups if any(patch not in sightings.scores for patch in group)]
     new = [group for group in groups if group not in old and _is_borne_out(frames, group, sightings)]
     new = [follow(frames, group, frames.key_frames, sightings.kind) if len(group) < 3 else group for group in new]
@@ -84,6 +89,19 @@ def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> lis
             kept.append(group)
     new = [group for group in new if group in kept and _has_its_shape(group, sightings.kind)]
     return old + [group for group in new if not _is_other_kind(frames, group, sightings)]
+
+
+def _second_opinions(frames: Frames, groups: Sequence[Group], sightings: Sightings) -> list[int]:
+    """Frames not yet looked at that best show what was detected only once or twice."""
+    done = {*sightings.looked, *frames.scene.state.searched.get(sightings.kind, ())}
+    chosen: set[int] = set()
+    for group in groups if done >= {*frames.key_frames} else ():
+        if len(group) < 3 and max(map(sightings.scores.__getitem__, group)) >= STRONG_SCORE:
+            points = pooled(group, 400)
+            shares = {number: frames[number].sight(points).visible.mean() for number in {*frames.numbers} - done}
+            best = sorted(shares, key=lambda number: -shares[number])[:SECOND_OPINIONS]
+            chosen |= {number for number in best if shares[number] > 0.3}
+    return sorted(chosen)[:: 1 + len(chosen) // MOST_OPINIONS]
 
 
 def _has_its_shape(group: Group, kind: str) -> bool:
@@ -102,7 +120,7 @@ def _is_borne_out(frames: Frames, group: Group, sightings: Sightings) -> bool:
     # A frame counts against it by how much of it that frame shows.
     missed = sum(min(1.0, 2 * frames[number].sight(points).visible.mean()) ** 2 for number in shown)
     found, best = sightings.evidence(group), max(sightings.scores[patch] for patch in group)
-    return (best >= SURE_SCORE or len(group) >= 3) and found >= 0.25 * (found + missed)
+    return (best >= SURE_SCORE or len(group) >= 3) and found >= (0.25 if found >= 2 else 0.4) * (found + missed)
 
 
 def _is_other_kind(frames: Frames, group: Group, sightings: Sightings) -> bool:
