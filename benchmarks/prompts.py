@@ -1,6 +1,6 @@
 """What prompts cost, with the real DETR and SAM 2.1, against the same models run once for each prompt and frame.
 
-    python benchmarks/prompts.py time DATA/captures/7scenes_redkitchen [--stock-frames 4]
+    python benchmarks/prompts.py time DATA/captures/7scenes_redkitchen [--stock-frames 4] [--every-frame]
     python benchmarks/prompts.py memory [--scenes 20]
 
 Times are CPU seconds, over all threads, with the models loaded and the cache empty. The stock way is the one in the
@@ -37,7 +37,7 @@ from theodolite.synthetic.scan import write_scan
 FRAMES = 32
 PROMPTS = ("chair", "dining table", "cup", "tv", "sink")
 FURTHER = ("book", "bottle", "bed")
-SMALL_CACHE_BYTES = 100 << 20
+SMALL_CACHE_BYTES = 50 << 20
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -64,7 +64,7 @@ def stock(images: list[Image.Image]) -> float:
     return sum(cpu_seconds(lambda i=image, p=prompt: run(i, p)) for image in images for prompt in PROMPTS)
 
 
-def timed(capture: Path, stock_frames: int, scratch: Path) -> None:
+def timed(capture: Path, stock_frames: int, every_frame: bool, scratch: Path) -> None:
     Scene(built := scratch / "built").recon(str(capture), max_frames=FRAMES)
     draft, blank = Draft(built, load(built)), Picture("blank", lambda: Image.new("RGB", (640, 480)))
     Detr().detect(blank, PROMPTS)
@@ -77,23 +77,25 @@ def timed(capture: Path, stock_frames: int, scratch: Path) -> None:
         print(f"{title}:", ", ".join(f"{' + '.join(c)} {s:.1f} s" for c, s in zip(calls, seconds, strict=True)))
         return seconds
 
-    keys = f"{len(draft.state.key_frames)} key frames"
-    first, *further = ours(f"One by one, in the {keys}", *([prompt] for prompt in PROMPTS + FURTHER))
-    print(f"A further prompt over the first: mean {np.mean(further) / first:.3f}, most {max(further) / first:.3f}")
+    if every_frame:
+        (five,) = ours("Together, in every frame", [f"{prompt}@f0-{FRAMES - 1}" for prompt in PROMPTS])
+    else:
+        title = f"One by one, in the {len(draft.state.key_frames)} key frames"
+        first, *further = ours(title, *([prompt] for prompt in PROMPTS + FURTHER))
+        print(f"A further prompt over the first: mean {np.mean(further) / first:.3f}, most {max(further) / first:.3f}")
+        five = first + sum(further[: len(PROMPTS) - 1])
     some = (draft.state.frames[int(n)] for n in (np.arange(stock_frames) + 0.5) * FRAMES / stock_frames)
     theirs = stock([Image.open(io.BytesIO(draft.blobs.read(frame.image))).convert("RGB") for frame in some])
     theirs *= FRAMES / stock_frames
     print(f"The stock way, scaled from {stock_frames} frames to {FRAMES}: {theirs:.0f} s")
-    print(f"The first five prompts over that: {(first + sum(further[: len(PROMPTS) - 1])) / theirs:.3f}")
-    (everywhere,) = ours("Together, in every frame", [f"{prompt}@f0-{FRAMES - 1}" for prompt in PROMPTS])
-    print(f"Those over the stock way: {everywhere / theirs:.3f}")
+    print(f"Five prompts over the stock way: {five / theirs:.3f}")
 
 
 def memory(scenes: int, scratch: Path) -> None:
-    """Each scene is new, and has 12 frames of which one is searched. The cache's limit is lowered, to be reached."""
+    """Each scene is new, and has 8 frames of which one is searched. The cache's limit is lowered, to be reached."""
     print("Scene, resident MB, peak MB, cache MB")
     for seed in range(scenes):
-        write_scan(random_room(seed, 12), scan := scratch / f"scan{seed}", width=320, noise=1, seed=seed)
+        write_scan(random_room(seed, 8), scan := scratch / f"scan{seed}", width=160, noise=1, seed=seed)
         (scene := Scene(scratch / f"scene{seed}")).recon(str(scan))
         with mock.patch.object(cache, "MOST_BYTES", SMALL_CACHE_BYTES):
             scene.segment(prompt=["chair@f0", "dining table@f0"])
@@ -109,12 +111,13 @@ def main() -> None:
     timing = commands.add_parser("time")
     timing.add_argument("capture", type=Path, help=f"with at least {FRAMES} frames")
     timing.add_argument("--stock-frames", type=int, default=4)
+    timing.add_argument("--every-frame", action="store_true", help="search all the frames, and not the key frames")
     commands.add_parser("memory", help="on Linux").add_argument("--scenes", type=int, default=20)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(THEO_DETECTOR=choice.DETR.name, THEO_CACHE=f"{scratch}/cache")
         if given.what == "time":
-            timed(given.capture, given.stock_frames, Path(scratch))
+            timed(given.capture, given.stock_frames, given.every_frame, Path(scratch))
         else:
             memory(given.scenes, Path(scratch))
 

@@ -138,7 +138,9 @@ def test_sam3_in_batches_gives_what_the_library_gives_for_each_phrase_alone():
         assert_same(ours, theirs)
         masks = np.array([fine_mask(one.coarse_mask, (60, 90)) for one in ours])
         assert 0.05 < masks.mean() < 0.95
-        assert (masks == theirs["masks"].numpy()).mean() > 0.98
+        assert (masks == theirs["masks"].numpy()).mean() > 0.95  # it enlarges chances, and SAM 3's makers logits
+        (coarse,) = processor.post_process_instance_segmentation(found, threshold=0)
+        assert np.mean([one.coarse_mask > 0 for one in ours] == coarse["masks"].numpy()) > 0.985
 
 
 def test_sam3_encodes_a_picture_once_and_decodes_a_phrase_once(calls):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import pairwise
+from json import JSONDecodeError
 from shlex import quote
 from typing import Any
 
@@ -88,8 +89,8 @@ def _pretrained(class_name: str, repository: str, **options: Any) -> Any:
         with suppress(OSError):
             return read(local_files_only=True)
         return read()
-    except (OSError, SafetensorError) as error:
-        if folder or isinstance(error, SafetensorError):
+    except (OSError, SafetensorError, JSONDecodeError) as error:
+        if folder or not isinstance(error, OSError):
             raise _unsound(repository, hub.brief(error)) from error
         message = f"The weights of {repository} could not be downloaded: {str(error).splitlines()[0]}"
         hint = "Connect to huggingface.co once, or set HF_HOME to a folder that holds them."

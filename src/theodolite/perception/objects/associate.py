@@ -92,4 +92,5 @@ def overlaps(scene: Draft, a: Instance, b: Instance) -> tuple[float, float]:
 def same_object(scene: Draft, a: Instance, b: Instance) -> bool:
     """A part counts as the whole only if both are of one kind: a cushion is not the sofa."""
     less, more = sorted(overlaps(scene, a, b))
-    return less > 0.55 or (more > 0.6 and b.kind is not None and b.kind == (a.kind or vocabulary.class_of(a.label)))
+    akin = bool(b.kind or a.source == "detector") and vocabulary.are_akin(a.kind or a.label, b.kind or b.label)
+    return less > 0.55 or (more > 0.6 and akin)

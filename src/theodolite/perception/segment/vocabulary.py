@@ -143,7 +143,7 @@ def own_kind(text: str) -> str | None:
 
 def are_akin(a: str, b: str) -> bool:
     """Whether one may be a sort of the other: "desk" and "table", or "bookshelf" and "shelf"."""
-    first, second = _head(a), _head(b)
+    first, second = _head(a) or a, _head(b) or b
     classes = [class_of(head) or class_of(head.rpartition(" ")[2]) or head for head in (first, second)]
     return first.endswith(second) or second.endswith(first) or classes[0] == classes[1]
 
