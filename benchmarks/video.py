@@ -35,11 +35,8 @@ from theodolite.synthetic.walk import held, scan_camera
 RATE = 30
 _CHILD = """
 import sys
-from pathlib import Path
-from theodolite.capture.discover import read_capture
-from theodolite.perception.reconstruct.tracking import track
-shots = read_capture([Path(sys.argv[1])]).shots
-track(shots, [(800, 450)] * len(shots))
+from theodolite import Scene
+shots = Scene(sys.argv[1] + ".scene").recon(sys.argv[1], backend="sfm", max_frames=32).rows
 print(len(shots), next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
 
@@ -173,7 +170,7 @@ def looped(clip: Path, times: int, path: Path) -> Path:
 
 
 def measure_memory(folder: Path) -> None:
-    """Of reading and tracking, each clip in a process of its own. Linux only."""
+    """Of a whole `recon` that keeps 32 frames, each clip in a process of its own. Linux only."""
     swing = encode(folder / "swing.mp4", panning(200 * np.cos(np.arange(100) * np.pi / 50), (1280, 720)))
     for times in (1, 100):
         clip = looped(swing, times, folder / "long.mp4")

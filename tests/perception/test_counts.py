@@ -1,9 +1,12 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from counts import reordered, scanned
 from oracle import Oracle
+from PIL import Image
+from scipy.ndimage import binary_dilation
 
 from theodolite import InputError, Scene
 from theodolite.synthetic.materials import Material
@@ -66,3 +69,15 @@ def test_a_name_that_a_failed_call_offered_works(scene):
     with pytest.raises(InputError, match="chair_2"):
         scene.size(of="chair")
     assert np.isfinite(scene.size(of="chair_2").rows[0]["height_m"])
+
+
+def test_a_thing_without_depth_makes_the_count_a_lower_bound(scan, oracle, tmp_path):
+    copy = shutil.copytree(scan, tmp_path / "copy")
+    for path, ids in zip(sorted(copy.glob("*.depth.png")), oracle.ids, strict=True):
+        dark = binary_dilation(ids == 1, iterations=2)
+        Image.fromarray(np.where(dark, 0, np.array(Image.open(path))).astype(np.uint16)).save(path)
+    scene = Scene(tmp_path / "scene")
+    scene.recon(str(copy))
+    with oracle.installed():
+        chairs, sofas = scene.count(of=["chair", "sofa"]).rows
+    assert (chairs["count"], chairs["at_least"], "at_least" in sofas) == (3, ["count"], False)

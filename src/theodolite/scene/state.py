@@ -60,6 +60,15 @@ class Instance:
     illusion: str = ""  # what it probably is instead, as in "a reflection of chair_1"; its label then leaves it out
 
 
+@dataclass(frozen=True)
+class Glimpse:
+    """A sure detection that had too little depth to be placed."""
+
+    kind: str
+    frame: int
+    box: tuple[float, ...]  # left, top, right and bottom, as shares of the picture
+
+
 @dataclass(frozen=True, eq=False)
 class Ground:
     """How the world was levelled."""
@@ -135,6 +144,7 @@ class SceneState:
     searched: dict[str, tuple[int, ...]] = field(default_factory=dict)  # detector class -> frames looked at
     searched_by: dict[str, str] = field(default_factory=dict)  # the same -> the detector; DETR if not given
     last_number: dict[str, int] = field(default_factory=dict)  # label -> highest number ever given
+    glimpses: tuple[Glimpse, ...] = ()
     made_by: str = ""  # the back end, and its preset
     focus: int = 0
     other_worlds: tuple[World, ...] = ()

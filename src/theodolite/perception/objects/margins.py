@@ -31,6 +31,8 @@ def margin(start: Array, direction: Array, masked: Sequence[Patch], unmasked: Se
             if mask is None
             else sight.seen_through | sight.visible & ~mask[sight.rows, sight.columns]
         )
+        if mask is not None and view.roughness:  # stereo gives a bare background no depth, but the mask still ends
+            ended |= sight.inside & ~sight.hidden & ~mask[sight.rows, sight.columns]
         inside |= sight.inside
     closed = np.logical_or.accumulate(ended).mean(axis=1) >= 0.6
     first = int(np.argmax(closed)) if closed.any() else len(STEPS_M)

@@ -17,6 +17,7 @@ from theodolite.perception.objects.tops import BOARD_M2, flat_top
 from theodolite.perception.segment import vocabulary
 from theodolite.perception.segment.models import Cue, Detection, fine_mask
 from theodolite.perception.segment.scores import LEAST_SCORE, STRONG_SCORE, SURE_SCORE
+from theodolite.scene.state import Glimpse
 
 SECOND_OPINIONS, MOST_OPINIONS = 3, 10  # frames, for one doubtful thing and for one kind
 DUPLICATE_SHARE = 0.6  # of the smaller of two masks in one frame
@@ -30,6 +31,7 @@ class Sightings:
     looked: Sequence[int]
     scores: dict[Patch, float] = field(default_factory=dict)
     strong: list[tuple[int, Detection]] = field(default_factory=list)  # by frame, whether or not it had depth
+    glimpses: list[Glimpse] = field(default_factory=list)
 
     def evidence(self, group: Group) -> float:
         """About 1 for each sure detection, and little for a doubtful one."""
@@ -52,6 +54,8 @@ def sight(frames: Frames, wanted: Mapping[str, Sequence[int]]) -> dict[str, Sigh
                 sightings.scores[patch] = detection.score
             if detection.score >= STRONG_SCORE and detection == _likeliest(frames, number, detection):
                 sightings.strong.append((number, detection))
+                if not patch and detection.score >= SURE_SCORE:
+                    sightings.glimpses.append(Glimpse(detection.kind, number, tuple(map(float, detection.box))))
     return found
 
 

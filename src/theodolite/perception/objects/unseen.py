@@ -51,7 +51,7 @@ def open_sides(
         _push(faces, points, [], views, square=not vocabulary.is_long(label))
     if top:  # a mask often stops short on a cluttered board, so only empty space ends one
         board = points[points[:, 2] > top.height - top.thickness]
-        _push(faces, board, [], views)
+        _push(faces, board, [patch for patch in patches if patch.view.roughness], views)  # stereo shows little of that
     else:
         for layer in _hidden_layers(box_of(faces), points):
             _push(faces, layer, patches, witnesses, square=True)

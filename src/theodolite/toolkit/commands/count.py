@@ -9,6 +9,7 @@ from theodolite.scene.state import Instance
 from theodolite.toolkit import names
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
+from theodolite.toolkit.unplaced import as_box, unexplained
 from theodolite.toolkit.wording import frame_ranges, listed, quote
 
 
@@ -18,12 +19,11 @@ def count(session: Session, of: list[str]) -> Reading:
     for text in of:
         found = names.every(session, text, as_label=True)
         _require_countable(session, text, found)
+        more = _glimpsed(session, text, found) or bool(blind)
         frames = {instance.name: list(instance.frames) for instance in found}
         rows.append({"of": text, "count": len(found), "instances": list(frames), "frames": frames})
-        clauses.append(
-            f"{'at least ' * bool(blind)}{len(found)} ({listed(frames)})" if found else "0: looked and found none"
-        )
-        rows[-1] |= {"at_least": ["count"]} if blind else {}
+        clauses.append(f"{'at least ' * more}{len(found)} ({listed(frames)})" if found else "0: looked and found none")
+        rows[-1] |= {"at_least": ["count"]} if more else {}
         details += [f"{name} is in {frame_ranges(shown)}." for name, shown in frames.items() if shown]
         objects |= {instance.same_as or instance.name for instance in found}
         if others := _akin(session, text, found):
@@ -49,6 +49,18 @@ def _unsearched(session: Session) -> list[int]:
         views = " ".join(f"--view {number}" for number in sorted(blind)[:6])
         session.warnings.append(f"Frames without depth were not searched. Look at them: theo frames {views}")
     return blind
+
+
+def _glimpsed(session: Session, text: str, found: list[Instance]) -> bool:
+    """Whether the detector saw others that had no depth. Warns of them."""
+    left = [glimpse for kind in {one.kind for one in found if one.kind} for glimpse in unexplained(session.scene, kind)]
+    if left:
+        boxes = listed((as_box(glimpse.frame, glimpse.box) for glimpse in left), most=4)
+        session.warnings.append(
+            f"What looks like another {singular(text)} has no depth, and is not counted: {boxes}. "
+            f"Judge by eye: theo frames --view {left[0].frame}"
+        )
+    return bool(left)
 
 
 def _require_countable(session: Session, text: str, found: list[Instance]) -> None:

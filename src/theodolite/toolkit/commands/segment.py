@@ -27,6 +27,7 @@ from theodolite.toolkit.grammar import Prompt, Spot
 from theodolite.toolkit.numbers import Ruler
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
+from theodolite.toolkit.unplaced import as_box
 from theodolite.toolkit.wording import frame_ranges, listed, quote, with_article
 
 MOST_SEARCHED_FRAMES = 32
@@ -208,6 +209,8 @@ def _close_search(scene: Draft, label: str, found: Sequence[search.Sightings]) -
     dropped = any(gone.kind == kind for gone in scene.state.dropped)
     if strong and not dropped and not names.labelled(scene.state, kind, illusions=True):
         return _unsure(label, strong)
+    glimpses = (*scene.state.glimpses, *(glimpse for sightings in found for glimpse in sightings.glimpses))
+    scene.state = replace(scene.state, glimpses=tuple(dict.fromkeys(glimpses)))
     looked = (number for sightings in found for number in sightings.looked)
     scene.state = searches.recorded(scene.state, kind, looked, choice.at_hand())
     return None
@@ -216,7 +219,7 @@ def _close_search(scene: Draft, label: str, found: Sequence[search.Sightings]) -
 def _unsure(label: str, sightings: search.Sightings) -> EvidenceError:
     """Neither "none" nor an instance can be stood behind, so the search is not recorded as done."""
     number, best = max(sightings.strong, key=lambda pair: pair[1].score)
-    box = f"f{number}:" + ",".join(f"{100 * side:.0f}%" for side in best.box)
+    box = as_box(number, best.box)
     why = "the other frames do not bear it out" if sightings.scores else "there is no depth on it"
     hint = f"Look: theo frames --view {number}. If it is one: theo segment --name {label.replace(' ', '_')} --box {box}"
     message = f"The detector saw what may be {with_article(label)} in f{number}, but {why}."
