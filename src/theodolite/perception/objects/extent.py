@@ -62,7 +62,7 @@ def measure(frames: Frames, views: Sequence[Patch], label: str) -> Extent:
     trusts = [frames.scene.state.frames[patch.frame].trust for patch in patches]
     misplaced = min(trust.misplacement_m(patch.range_m) for trust, patch in zip(trusts, patches, strict=True))
     stretched = np.repeat(box.size, 2) * min(trust.stretch for trust in trusts) / math.sqrt(2)
-    stretched = np.hypot(stretched, 0.7 * np.percentile([patch.unlifted_m for patch in patches], 25))
+    stretched = np.hypot(stretched, 0.7 * np.median([patch.unlifted_m for patch in patches]))
     cut = tuple(number for number, face in enumerate(faces) if face.cut)
     blurs = (math.hypot(face.blur, face.unseen, more) for face, more in zip(faces, stretched, strict=True))
     doubt = Doubt(math.hypot(position, misplaced), tuple(blurs), cut)
