@@ -7,7 +7,7 @@ from cli.rooms import write_boxes
 
 import theodolite
 from theodolite import InputError, Reading, Scene
-from theodolite.api import python_name
+from theodolite.toolkit.methods import python_name
 from theodolite.toolkit.table import COMMANDS
 
 

@@ -1,7 +1,5 @@
 """The Python interface: a scene with one method for each command in the table."""
 
-import inspect
-import keyword
 import os
 import shlex
 import time
@@ -11,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from theodolite.errors import InputError
 from theodolite.files import cache_folder
-from theodolite.toolkit.calls import Call, parse, to_argv
-from theodolite.toolkit.declare import Arg, Command
+from theodolite.toolkit.calls import Call, parse
+from theodolite.toolkit.methods import add_methods
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.table import COMMANDS
 
@@ -53,12 +51,16 @@ class Scene:
         max_tokens: int | None = None,
         without: str | Sequence[str] = (),
         unconfined: bool = False,
+        **kernel: Any,
     ) -> "Outcome":
-        """Answers a question about this scene. Settings left out come from the environment, as for `theo ask`."""
+        """Answers a question about this scene. Settings left out come from the environment, as for `theo ask`.
+
+        The kernel harness's own flags are keywords too, such as `interface` and `plan`.
+        """
         from theodolite.agents.episode import ask
 
         settings = episode_settings(
-            harness, model, base_url, api_key, max_steps, max_seconds, max_tokens, without, unconfined
+            harness, model, base_url, api_key, max_steps, max_seconds, max_tokens, without, unconfined, **kernel
         )
         return ask(question, self.run, settings, new_run_folder(), scene=self.folder)
 
@@ -111,6 +113,7 @@ def episode_settings(
     max_tokens: int | None = None,
     without: str | Sequence[str] = (),
     unconfined: bool = False,
+    **kernel: Any,
 ) -> "Settings":
     """What was given, else what the environment says, else the episode's own defaults."""
     from theodolite.agents.episode import Settings
@@ -125,6 +128,7 @@ def episode_settings(
         "max_tokens": max_tokens,
         "without": (without,) if isinstance(without, str) else tuple(without),
         "unconfined": unconfined,
+        **kernel,
     }
     return Settings(**{name: value for name, value in given.items() if value is not None})
 
@@ -134,56 +138,4 @@ def new_run_folder() -> Path:
     return cache_folder() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
-def python_name(name: str) -> str:
-    name = name.replace("-", "_")
-    return f"{name}_" if keyword.iskeyword(name) else name
-
-
-def _method(command: Command) -> Callable[..., Reading]:
-    positionals = [arg for arg in command.args if arg.positional]
-
-    def method(self: Scene, *args: Any, **values: Any) -> Reading:
-        return self.run(to_argv(command, _by_name(command, positionals, list(args), values)))
-
-    ordered = [*positionals, *(arg for arg in command.args if not arg.positional)]
-    parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD), *map(_parameter, ordered)]
-    method.__signature__ = inspect.Signature(parameters, return_annotation=Reading)  # type: ignore[attr-defined]
-    method.__name__ = python_name(command.name)
-    method.__qualname__ = f"Scene.{method.__name__}"
-    method.__doc__ = "\n".join([command.help, "", *map(_described, ordered), "", f"In a shell: theo {command.example}"])
-    return method
-
-
-def _by_name(command: Command, positionals: list[Arg], args: list[Any], values: dict[str, Any]) -> dict[str, Any]:
-    named: dict[str, Any] = {}
-    for arg in positionals:
-        if args and arg.name not in values:
-            if arg.many:
-                named[arg.name] = [one for item in args for one in (item if isinstance(item, list | tuple) else [item])]
-                args = []
-            else:
-                named[arg.name] = args.pop(0)
-    if args:
-        name = python_name(command.name)
-        message = f"{name} has no place for {args[0]!r}; give it by keyword."
-        raise InputError("bad_arguments", message, f"help(theodolite.Scene.{name})")
-    return named | values
-
-
-def _parameter(arg: Arg) -> inspect.Parameter:
-    name = python_name(arg.name)
-    if arg.positional and arg.many:
-        return inspect.Parameter(name, inspect.Parameter.VAR_POSITIONAL)
-    if arg.positional:
-        return inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    default = inspect.Parameter.empty if arg.required else None if arg.metavar else False
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
-
-
-def _described(arg: Arg) -> str:
-    form = (arg.metavar or "True or False") + ", or a list" * arg.many
-    return f"{python_name(arg.name)} ({form}): {arg.help}"
-
-
-for _command in COMMANDS.values():
-    setattr(Scene, python_name(_command.name), _method(_command))
+add_methods(Scene, COMMANDS.values())

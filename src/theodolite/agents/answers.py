@@ -19,7 +19,7 @@ _MOST_WORDS = 4  # of a reply with no mark, to be an answer and not talk
 
 def read_answer(question: Question, reply: str) -> Answer | None:
     """What follows the last "Answer:", or else the reply itself if it opens with nothing but an answer."""
-    *marked, after = _MARK.split(_THOUGHT.sub("", reply))
+    *marked, after = _MARK.split(without_thought(reply))
     lines = [line for line in map(bare, after.splitlines()) if line]
     if not lines or (len(lines) > 1 and not marked):
         return None
@@ -33,6 +33,10 @@ def read_answer(question: Question, reply: str) -> Answer | None:
         return answer
     wants_words = not (question.options or question.unit or _ASKS_A_NUMBER.search(question.stem))
     return said if wants_words and not _DOUBT.search(said) and (marked or len(said.split()) <= _MOST_WORDS) else None
+
+
+def without_thought(reply: str) -> str:
+    return _THOUGHT.sub("", reply)
 
 
 def _value(question: Question, text: str) -> Answer | None:

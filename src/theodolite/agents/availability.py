@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from theodolite.agents.sandbox import bubblewrap
@@ -16,6 +17,7 @@ PACKAGES = {
     "codex": "@openai/codex@0.177.4",
     "claude": "@anthropic-ai/claude-code@2.1.358",
 }
+KERNEL_MODULES = ("ipykernel", "jupyter_client", "matplotlib", "psutil")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ def availability() -> list[Availability]:
         Availability("offline", True, "It needs no model."),
         Availability("builtin", True, f"The model is {model}.") if model and url else builtin,
         *map(coding_agent, PACKAGES),
+        kernel(),
         Availability("sandbox", False, obstacle.message, obstacle.hint)
         if obstacle
         else Availability("sandbox", True, "Bubblewrap starts."),
@@ -50,6 +53,16 @@ def coding_agent(name: str) -> Availability:
     if chosen := os.environ.get(variable):
         return Availability(name, False, f"{variable} names {chosen}, which is not a program.", f"Correct {variable}.")
     return Availability(name, False, f"{name} is not installed.", install)
+
+
+def kernel() -> Availability:
+    if missing := [module for module in KERNEL_MODULES if not find_spec(module)]:
+        return Availability("kernel", False, f"The kernel harness needs {', '.join(missing)}.", install_hint("kernel"))
+    return Availability("kernel", True, "Its packages are installed. It needs a model and the sandbox too.")
+
+
+def install_hint(extra: str) -> str:
+    return f'In Theodolite\'s folder: pip install ".[{extra}]"'
 
 
 def program_path(name: str) -> str | None:

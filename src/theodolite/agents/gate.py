@@ -3,7 +3,8 @@
 import json
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from theodolite.agents.ablations import offered, still_true
@@ -11,6 +12,7 @@ from theodolite.agents.limits import Budget
 from theodolite.agents.run import Run
 from theodolite.errors import InputError, TheoError
 from theodolite.scene import store
+from theodolite.scene.manifest import Manifest
 from theodolite.toolkit.calls import Call, parse
 from theodolite.toolkit.checking.record import value_and_citations
 from theodolite.toolkit.reading import Reading
@@ -27,7 +29,7 @@ class Gate:
         self.commands = offered(without)
         self.told: list[tuple[list[str], Reading | TheoError]] = []  # each call, and its result as the agent had it
         self._run, self._without, self._budget = run, without, budget
-        self._opened = store.load(run.scene)
+        self._opened, self._on_trial = store.load(run.scene), False
         names = {name for frame in self._opened.state.frames for name in (frame.file, frame.file.rpartition("/")[2])}
         private = sorted({str(run.scene), *filter(None, names)}, key=len, reverse=True)
         self._private = re.compile(rf"(?<![\w.])(?:{'|'.join(map(re.escape, private))})(?!\w)")
@@ -40,11 +42,22 @@ class Gate:
         except TheoError as error:
             if self._run.trajectory.usage.calls == calls_before:  # it never reached the toolkit, so nothing recorded it
                 self._run.trajectory.add("note", text=f"theo {shlex.join(argv)}\n{error}")
-            shown = type(error)(error.code, self._scrubbed(error.message), self._advice(error.hint))
+            shown = type(error)(error.code, self.scrubbed(error.message), self._advice(error.hint))
             self.told.append((list(argv), shown))
             raise shown from None
         self.told.append((list(argv), reading))
         return reading
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """What the calls in this block do to the scene lasts just to its end, and they are not among those `told`."""
+        before, told, self._on_trial = store.load(self._run.scene), len(self.told), True
+        try:
+            yield
+        finally:
+            self._on_trial = False
+            del self.told[told:]
+            self._put_back(before)
 
     def answer(
         self, value: str, cited: Sequence[str] = (), override: str | None = None, final: bool = False
@@ -58,6 +71,9 @@ class Gate:
             if error.code != "objection" or not (final or self._budget.spent):
                 raise
         return self._run.answer(value, cited, "the model had no step left to reply to the objection")
+
+    def scrubbed(self, text: str) -> str:
+        return self._private.sub("name withheld", text)
 
     def _admit(self, argv: Sequence[str]) -> Call:
         if list(argv) in (["recon"], ["recon", "--json"]) and "tools" not in self._without:
@@ -80,16 +96,23 @@ class Gate:
             value, cited = value_and_citations(call.arguments["value"], call.arguments["from_"])
             return self.answer(value, cited, call.arguments["override"])
         reading = self._run.call(call.argv, by="agent")
-        if "memory" in self._without and store.load(self._run.scene).revision != self._opened.revision:
-            store.transact(self._run.scene, lambda draft: setattr(draft, "state", self._opened.state), lambda *_: None)
+        if "memory" in self._without and not self._on_trial:
+            self._put_back(self._opened)
         return reading
+
+    def _put_back(self, earlier: Manifest) -> None:
+        def restore(draft: store.Draft) -> None:
+            draft.state, draft.previous = earlier.state, earlier.previous
+
+        if store.load(self._run.scene).revision != earlier.revision:
+            store.transact(self._run.scene, restore, lambda *_: None)
 
     def _shown(self, reading: Reading) -> Reading:
         """A file's name can tell when or where a photo was taken, or a benchmark's answer; so can a capture's axes."""
         worded = "conclusions" not in self._without or not reading.rows
         return replace(
             reading,
-            conclusion=self._scrubbed(reading.conclusion) if worded else "",
+            conclusion=self.scrubbed(reading.conclusion) if worded else "",
             details=list(filter(None, map(self._advice, reading.details))) if worded else [],
             warnings=list(filter(None, map(self._advice, reading.warnings))),
             rows=[{name: value for name, value in row.items() if name != "file"} for row in reading.rows],
@@ -97,10 +120,7 @@ class Gate:
         )
 
     def _advice(self, text: str) -> str:
-        return still_true(self._scrubbed(text), self._without)
-
-    def _scrubbed(self, text: str) -> str:
-        return self._private.sub("name withheld", text)
+        return still_true(self.scrubbed(text), self._without)
 
 
 def in_words(result: Reading | TheoError) -> str:

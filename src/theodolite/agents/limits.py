@@ -29,11 +29,12 @@ class Budget:
 
     def __init__(self, settings: Settings, usage: Usage) -> None:
         self.limits = limits_of(settings)
+        self.asides = 0  # replies that were no steps: a plan, a review, the answer to a sub-question
         self._usage = usage
         self._started = time.monotonic()
 
     def left(self, what: str) -> float:
-        used = {"steps": self._usage.model_calls, "tokens": self._usage.tokens}
+        used = {"steps": self._usage.model_calls - self.asides, "tokens": self._usage.tokens}
         return self.limits[what] - used.get(what, time.monotonic() - self._started)
 
     @property

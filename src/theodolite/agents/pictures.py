@@ -10,10 +10,13 @@ _MOST_PNG_BYTES = 200_000  # every picture is sent again with each request, and 
 def data_url(path: str) -> str | None:
     """None if the picture can no longer be read."""
     try:
-        content = Path(path).read_bytes()
-        kind, content = ("png", content) if len(content) <= _MOST_PNG_BYTES else ("jpeg", _as_jpeg(content))
+        return png_url(Path(path).read_bytes())
     except OSError:
         return None
+
+
+def png_url(png: bytes) -> str:
+    kind, content = ("png", png) if len(png) <= _MOST_PNG_BYTES else ("jpeg", _as_jpeg(png))
     return f"data:image/{kind};base64,{b64encode(content).decode()}"
 
 

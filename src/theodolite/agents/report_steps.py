@@ -12,6 +12,13 @@ from theodolite.toolkit.reading import Reading, Row
 
 UNITS = {"m": " m", "m2": " m²", "deg": "°", "s": " s"}  # by the ending of a field's name
 _MOST_OUTPUT = 4000
+_SPEAKERS = {  # by the purpose of a reply
+    "last_call": "The model, asked one last time",
+    "plan": "The model's plan",
+    "reflect": "The model's review",
+    "locate": "The model, asked by a cell where something is",
+    "ask": "The model, asked by a cell",
+}
 
 
 class Gallery:
@@ -57,6 +64,8 @@ def step_item(step: Step, gallery: Gallery) -> Html:
         return tag("li.note", tag("header", tag("b", "To the model")), tag("p.detail", step["text"]))
     if step["kind"] == "model":
         return _model_step(step)
+    if step["kind"] == "cell":
+        return _cell_step(step, gallery)
     reading = Reading(**step["reading"]) if "reading" in step else None
     facts = [reading.id if reading else "", f"{step['seconds']:.2f} s"]
     head = tag("header", command_line(step["argv"]), tag("small", " · ".join(filter(None, facts))))
@@ -71,7 +80,7 @@ def _model_step(step: Step) -> Html:
     facts = [f"{step.get('input_tokens', 0):,} tokens in, {step.get('output_tokens', 0):,} out"]
     facts += [f"{step['seconds']:.1f} s"] if "seconds" in step else []
     facts += ["cut off"] * bool(step.get("cut_off"))
-    who = "The model, asked one last time" if step.get("purpose") == "last_call" else "The model"
+    who = _SPEAKERS.get(step.get("purpose", ""), "The model")
     calls = (
         _fold(f"Calls {call['name']}", joined(tag("pre", _cut(call.get(part))) for part in ("arguments", "output")))
         for call in step["tool_calls"]
@@ -79,6 +88,13 @@ def _model_step(step: Step) -> Html:
     return tag(
         "li.model", tag("header", tag("b", who), tag("small", " · ".join(facts))), tag("p", step["text"]), *calls
     )
+
+
+def _cell_step(step: Step, gallery: Gallery) -> Html:
+    head = tag("header", tag("b", "A cell"), tag("small", f"{step['status']} · {step['seconds']:.2f} s"))
+    pictures = gallery.pictures(Reading("A picture that the cell showed", images=step["pictures"]))
+    style = "li.call" if step["status"] == "ok" else "li.refused"
+    return tag(style, head, _fold("Code", tag("pre", step["code"])), tag("pre", _cut(step["output"])), pictures)
 
 
 def _field(row: Row, name: str, value: Any) -> Html:

@@ -15,7 +15,9 @@ FORMAT_VERSION = 1
 #   call   argv, seconds, by ("agent", or "episode" for the calls made on its behalf), then reading or error
 #   model  text, tool_calls, input_tokens, cached_tokens, output_tokens, seconds, cut_off, and purpose ("step" or
 #          "last_call"). A tool call has id, name and arguments (text), and output once the model has been shown it.
+#          The kernel's other purposes are "plan", "reflect", "locate" and "ask".
 #   note   text, which was told to the model
+#   cell   code, status, output (as the model was told it), pictures (paths), tool_calls (how many) and seconds
 Step = dict[str, Any]
 
 
@@ -54,7 +56,9 @@ class Trajectory:
     without: list[str] = field(default_factory=list)  # the parts that were switched off
     limits: dict[str, float] = field(default_factory=dict)  # steps, seconds and tokens; empty with no model
     confined: bool | None = None  # None if the agent could run no code
-    stopped: str | None = None  # why the last call was needed: steps, seconds, tokens, silent, cut_off or rejected
+    # Why the ending was forced: steps, seconds, tokens, silent, cut_off, rejected, failures or tool_calls.
+    stopped: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)  # the harness's own settings
 
     @property
     def status(self) -> str:
@@ -74,6 +78,7 @@ class Trajectory:
             "model": self.model,
             "without": self.without,
             "limits": self.limits,
+            "options": self.options,
             "confined": self.confined,
             "answer": self.answer,
             "conclusion": self.conclusion,

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from theodolite.agents import episode
+from theodolite.agents.settings import KERNEL_OPTIONS
 from theodolite.api import episode_settings, new_run_folder, scene_folder
 from theodolite.cli import console
 from theodolite.cli.link import Link
@@ -31,6 +32,7 @@ def ask(
     as_json: bool,
     **for_recon: Any,
 ) -> int:
+    kernel = {name: for_recon.pop(name) for name in KERNEL_OPTIONS}
     recon = _recon_call(for_recon)
     run_folder = new_run_folder()
     fresh = recon and scene is None and not os.environ.get("THEO_SCENE")
@@ -51,6 +53,7 @@ def ask(
         max_tokens,
         () if without is None else without,
         unconfined,
+        **kernel,
     )
     try:
         with Link() as link:

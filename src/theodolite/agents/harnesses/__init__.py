@@ -14,6 +14,7 @@ HARNESSES = {
     "openhands": "theodolite.agents.harnesses.stock.openhands:OpenHands",
     "codex": "theodolite.agents.harnesses.stock.codex:Codex",
     "claude": "theodolite.agents.harnesses.stock.claude:Claude",
+    "kernel": "theodolite.agents.harnesses.kernel.harness:KernelHarness",
 }
 
 

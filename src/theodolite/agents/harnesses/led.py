@@ -26,6 +26,7 @@ Turn = Callable[[Sequence[Part]], str]
 
 _MOST_EVIDENCE_CHARACTERS, _MOST_EVIDENCE_PICTURES = 24_000, 4  # the newest of each
 _MOST_LAST_WORDS = 2000
+_CHECK_TOOLS = "Check that the endpoint supports tool calls."
 _BY_EYE = "No reading is known to support the answer, so it may be the model's judgement by eye. See the report."
 
 
@@ -42,6 +43,7 @@ class Brief:
 
 class Led(ABC):
     dialect: Dialect
+    unsupported = _BY_EYE  # the warning on an answer that rests on no reading
 
     def __init__(self, question: Question, settings: Settings) -> None:
         limits_of(settings)
@@ -52,19 +54,32 @@ class Led(ABC):
     def agent(self, brief: Brief) -> AbstractContextManager[Turn]:
         """The agent, which remembers its earlier turns."""
 
+    def first_parts(self, run: Run) -> list[Part]:
+        """What the agent is shown before the question."""
+        return opening(run, self.settings.without)
+
+    def last_step(self) -> str:
+        return "" if "tools" in self.settings.without else prompt("last_step")
+
+    def force_ending(self, brief: Brief, shown: list[Part], stop: Stop) -> None:
+        told = brief.gate.told
+        evidence = "\n\n".join(f"$ theo {shlex.join(argv)}\n{in_words(result)}" for argv, result in told)
+        pictures = [picture for _, result in told if isinstance(result, Reading) for picture in pictures_of(result)]
+        last_call(brief, [*shown, *measured(evidence, pictures)], stop)
+
     def solve(self, run: Run) -> None:
         without, budget = self.settings.without, Budget(self.settings, run.trajectory.usage)
         run.trajectory.without, run.trajectory.limits = list(without), budget.limits
-        shown = opening(run, without)
-        model = Model(self._endpoint, self.dialect, run, budget, "" if "tools" in without else prompt("last_step"))
+        shown = self.first_parts(run)
+        model = Model(self._endpoint, self.dialect, run, budget, self.last_step())
         brief = Brief(run, Gate(run, without, budget), model, budget, instruction(without))
         try:
             self._work(brief, [*shown, f"Question: {run.question.text}"])
         except Stop as stop:
             run.trajectory.stopped = stop.why
-            _last_call(brief, shown, stop)
+            self.force_ending(brief, shown, stop)
         if not run.trajectory.rests_on and "tools" not in without:
-            run.warn(_BY_EYE)
+            run.warn(self.unsupported)
 
     def _work(self, brief: Brief, first: list[Part]) -> None:
         run, unaided = brief.run, "tools" in self.settings.without
@@ -91,17 +106,16 @@ def _take(brief: Brief, words: str) -> bool:
     return brief.run.answered
 
 
-def _last_call(brief: Brief, shown: list[Part], stop: Stop) -> None:
+def measured(evidence: str, pictures: Sequence[Part]) -> list[Part]:
+    """The newest of it, for a conversation that has seen none."""
+    if not evidence:
+        return []
+    return [f"What you measured:\n\n{evidence[-_MOST_EVIDENCE_CHARACTERS:]}", *pictures[-_MOST_EVIDENCE_PICTURES:]]
+
+
+def last_call(brief: Brief, shown: list[Part], stop: Stop, advice: str = _CHECK_TOOLS) -> None:
     """A fresh conversation with no tools, which is short enough to be taken and cannot be spent on measuring."""
-    run, model, told = brief.run, brief.model, brief.gate.told
-    evidence = "\n\n".join(f"$ theo {shlex.join(argv)}\n{in_words(result)}" for argv, result in told)
-    pictures = [picture for _, result in told if isinstance(result, Reading) for picture in pictures_of(result)]
-    parts = [*shown]
-    if told:
-        parts += [
-            f"What you measured:\n\n{evidence[-_MOST_EVIDENCE_CHARACTERS:]}",
-            *pictures[-_MOST_EVIDENCE_PICTURES:],
-        ]
+    run, model, parts = brief.run, brief.model, [*shown]
     if model.last_reply and model.last_reply.text.strip():
         parts.append(f"Your last words: {model.last_reply.text.strip()[-_MOST_LAST_WORDS:]}")
     run.trajectory.add("note", text=prompt("last_call"))
@@ -113,6 +127,5 @@ def _last_call(brief: Brief, shown: list[Part], stop: Stop) -> None:
     if not _take(brief, words):
         quoted = f" Its last words: {words.strip()[:300]!r}" if words.strip() else ""
         message = f"The model {stop.told}, and a last call brought none.{quoted}"
-        hint = f"Check that the endpoint supports tool calls. Every step is in {run.trajectory.path}"
-        raise TheoError("no_answer", message, hint)
+        raise TheoError("no_answer", message, f"{advice} Every step is in {run.trajectory.path}")
     run.warn(f"The model {stop.told}. This answer is from a last call, with what had been measured by then.")

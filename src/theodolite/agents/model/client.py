@@ -21,7 +21,7 @@ class Model:
     def __init__(self, endpoint: Endpoint, dialect: Dialect, run: Run, budget: Budget, last_step: str = "") -> None:
         """`last_step` is what the model is told when it has one step left."""
         self.name, self.dialect = endpoint.model, dialect
-        self.last_reply: Reply | None = None  # that was not cut off
+        self.last_reply: Reply | None = None  # that was not cut off, and no aside
         self._endpoint, self._run, self._budget, self._last_step = endpoint, run, budget, last_step
         self._most_pictures: int | None = None
         self._unanswered: dict[str, Json] = {}  # the trajectory's tool calls that have no output yet
@@ -31,21 +31,26 @@ class Model:
         return self.send(self.dialect.request(instruction, parts), purpose=purpose).text
 
     def send(self, request: Json, headers: Mapping[str, str] = {}, purpose: str = "step") -> Reply:
-        """A whole reply. Raises Stop at a limit, to which only the purpose "last_call" is not held."""
+        """A whole reply. Raises Stop at a limit, to which only the purpose "last_call" is not held.
+
+        Any purpose but that and "step" is an aside, which costs time and tokens and no step.
+        """
+        aside = purpose not in ("step", "last_call")
         for call_id, output in self.dialect.outputs(request).items():
             if call := self._unanswered.pop(call_id, None):
                 call["output"] = text_of(output)[:_MOST_OUTPUT_CHARACTERS]
         notes: list[str] = []
         for _ in range(1 + _CUT_OFF_RETRIES):
             if purpose != "last_call":
-                self._budget.check()
+                self._budget.check(*("seconds", "tokens") * aside)
             if purpose == "step" and self.last_reply and self._budget.left("steps") == 1 and self._last_step:
                 notes.append(self._last_step)
             started = time.monotonic()
             reply = self._post(self._noted(request, "\n".join(notes)), headers, purpose)
+            self._budget.asides += aside
             self._record(reply, purpose, time.monotonic() - started)
             if not reply.cut_off:
-                self.last_reply = reply
+                self.last_reply = self.last_reply if aside else reply
                 return reply
             notes = [prompt("cut_off")]
         raise Stop("cut_off", f"was cut off {1 + _CUT_OFF_RETRIES} times running")

@@ -16,6 +16,7 @@ SYSTEM = (
 )
 # Its own namespaces, with loopback as the only network; no terminal, and no life after the process that started it.
 _ISOLATION = ("--unshare-all", "--hostname", "sandbox", "--cap-drop", "ALL", "--new-session", "--die-with-parent")
+_UNCONFINED = "To let it run with access to all your files and the network, add --unconfined."
 
 
 def command(readable: Iterable[Path], placed: Mapping[str, Path], writable: Mapping[str, Path], cwd: str) -> list[str]:
@@ -34,6 +35,14 @@ def command(readable: Iterable[Path], placed: Mapping[str, Path], writable: Mapp
             words += ["--symlink", str(path.readlink()), str(path)] if is_link else ["--ro-bind", str(path), str(path)]
             shown.append(path)
     return [*words, "--remount-ro", "/", "--chdir", cwd, "--"]
+
+
+def require(who: str) -> None:
+    """Raises InputError if there can be no sandbox for what `who` runs."""
+    if found := obstacle():
+        raise InputError(
+            found.code, f"{who} runs whatever the model writes. {found.message}", f"{found.hint} {_UNCONFINED}"
+        )
 
 
 @cache

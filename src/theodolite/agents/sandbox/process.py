@@ -60,6 +60,10 @@ class Process:
             thread.join(1.0)  # with no sandbox, a stray child may hold the output open
 
     @property
+    def pid(self) -> int:
+        return self._popen.pid
+
+    @property
     def output(self) -> bytes:
         """Both streams, once its block is left. Of more than `most_bytes`, the start and the end."""
         gap = b"\n(Some output is left out here.)\n" * self._shortened
@@ -73,13 +77,13 @@ class Process:
     def listen(self, listener: socket.socket, service: Service) -> None:
         self._acceptors.append(_thread(self._accept, listener, service))
 
-    def attend(self, until: Callable[[], bool]) -> int | None:
+    def attend(self, until: Callable[[], bool], tick_s: float = _TICK_S) -> int | None:
         """Does what it asks. Gives its exit status, or None if `until` came true first."""
         while not until():
             if (status := self._popen.poll()) is not None:
                 return status
             try:
-                job, result = self._jobs.get(timeout=_TICK_S)
+                job, result = self._jobs.get(timeout=tick_s)
             except Empty:
                 continue
             began = time.monotonic()

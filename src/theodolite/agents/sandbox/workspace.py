@@ -84,8 +84,11 @@ class Workspace:
 
 
 @contextmanager
-def workspace(run: Run, gate: Gate, *, confined: bool) -> Iterator[Workspace]:
-    """`workspace` in the run's folder, which at first holds only the frames."""
+def workspace(run: Run, gate: Gate, *, confined: bool, service: Service | None = None) -> Iterator[Workspace]:
+    """`workspace` in the run's folder, which at first holds only the frames.
+
+    If there is a `service`, that answers on the kit's socket, and there is no `theo`.
+    """
     folder, numbers = run.trajectory.path.with_name("workspace"), range(len(store.load(run.scene).state.frames))
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
@@ -96,8 +99,10 @@ def workspace(run: Run, gate: Gate, *, confined: bool) -> Iterator[Workspace]:
     try:
         inner_kit, inner_folder = (_ROOT, _ROOT / "workspace") if confined else (kit, folder)
         _stock(kit, inner_kit)
+        if service:
+            (kit / "bin" / "theo").unlink()
         with socket.create_server(str(kit / "socket"), family=socket.AF_UNIX) as listener:
-            toolkit = listener, Desk(gate, inner_folder / "pictures").serve
+            toolkit = listener, service or Desk(gate, inner_folder / "pictures").serve
             yield Workspace(confined, inner_folder, inner_kit / "home", inner_kit, (folder, kit), toolkit)
     finally:
         shutil.rmtree(kit, ignore_errors=True)

@@ -18,8 +18,6 @@ from theodolite.agents.settings import Settings
 from theodolite.errors import InputError, TheoError
 from theodolite.toolkit.checking.question import Question
 
-_UNCONFINED = "To let it run with access to all your files and the network, add --unconfined."
-
 
 @dataclass(frozen=True)
 class Order:
@@ -43,9 +41,8 @@ class Stock(Led):
         if not (path := availability.program_path(self.name)):
             missing = availability.coding_agent(self.name)
             raise InputError("no_harness", missing.detail, missing.hint)
-        if not settings.unconfined and (obstacle := bubblewrap.obstacle()):
-            message = f"{self.name} runs whatever commands the model writes. {obstacle.message}"
-            raise InputError(obstacle.code, message, f"{obstacle.hint} {_UNCONFINED}")
+        if not settings.unconfined:
+            bubblewrap.require(self.name)
         try:
             self.program = self.find(path)
         except (OSError, ValueError, subprocess.CalledProcessError) as error:

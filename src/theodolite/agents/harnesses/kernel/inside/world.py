@@ -1,0 +1,102 @@
+"""One group of frames in 3D, on the frames' own pixels."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from theodolite.agents.harnesses.kernel.inside.pictures import Frames, Mask
+from theodolite.geometry import Array
+from theodolite.geometry.camera import Camera
+from theodolite.geometry.depthmap import DepthMap
+from theodolite.geometry.poses import invert, transform
+
+_RIM = 0.005  # of the picture's longer side
+
+
+class World:
+    """As it was when it was asked for: a length or a floor that is stated later changes only a new one."""
+
+    def __init__(self, told: dict[str, Any], arrays: dict[str, Array], frames: Frames) -> None:
+        self.group: int = told["group"]
+        self.unit: str = told["unit"]
+        self.frames: list[int] = [view["frame"] for view in told["views"]]
+        self._views = {view["frame"]: view for view in told["views"]}
+        self._told, self._arrays, self._frames = told, arrays, frames
+
+    def __repr__(self) -> str:
+        return f"World({self._told['description']})"
+
+    def points(self, frame: Any) -> Array:
+        """(height, width, 3): the world point under each pixel, NaN where there is no depth."""
+        return self._map(frame).point_map()
+
+    def depth(self, frame: Any) -> Array:
+        """(height, width), along the optical axis; NaN where it is not known."""
+        return self._map(frame).depth
+
+    def pose(self, frame: Any) -> Array:
+        """4x4 world_from_camera. Its columns are the camera's right, down, forward and position."""
+        return np.array(self._view(frame)["pose"])
+
+    def intrinsics(self, frame: Any) -> Array:
+        """3x3. `points` and `project` also allow for the lens's distortion."""
+        camera = self._camera(frame)
+        return np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
+
+    def points_of(self, thing: Mask | Mapping[int, Mask]) -> Array:
+        """(n, 3): the points under a Mask or a whole Track, less each mask's rim. Only the side that was seen."""
+        from scipy.ndimage import minimum_filter
+
+        if isinstance(thing, Mapping):
+            return np.vstack([self.points_of(mask) for mask in thing.values()])
+        view, rim = self._map(thing.frame), max(1, round(_RIM * max(thing.array.shape)))
+        known = thing.array & np.isfinite(view.depth)
+        core = known & minimum_filter(thing.array, 2 * rim + 1)
+        return view.lift(*np.nonzero(core if core.sum() > 0.2 * known.sum() else known))
+
+    def project(self, points: Array, frame: Any) -> Array:
+        """(..., 2): the pixels x, y of world points, which may be outside the picture; NaN if behind the camera."""
+        pixels = self._camera(frame).project(transform(invert(self.pose(frame)), np.asarray(points, float)))
+        return np.where(pixels[..., :1] > -1e5, pixels, np.nan)
+
+    def map(self, things: Any = (), facing: Any = None) -> None:
+        """Shows the place from above, with the cameras and these Masks, Tracks or {name: points}.
+
+        The camera `facing` looks up the page.
+        """
+        from theodolite.agents.harnesses.kernel.inside.top_view import draw
+
+        if not isinstance(things, dict) or hasattr(things, "label"):
+            several = things if isinstance(things, list | tuple) else [things]
+            things = {f"{number} {thing.label}": thing for number, thing in enumerate(several)}
+        points = {
+            name: self.points_of(one) if isinstance(one, Mask | Mapping) else np.reshape(one, (-1, 3))
+            for name, one in things.items()
+        }
+        poses = {number: self.pose(number) for number in self.frames}
+        ahead = None if facing is None else self.pose(facing)
+        draw(self._arrays["xyz"], self._arrays["rgb"], poses, points, ahead, self.unit)
+
+    def _view(self, frame: Any) -> dict[str, Any]:
+        if (number := self._frames.number(frame)) not in self._views:
+            raise ValueError(f"Frame {number} is not in this world, so nothing relates the two. It is {self!r}.")
+        return self._views[number]
+
+    def _camera(self, frame: Any) -> Camera:
+        if not (told := self._view(frame)["camera"]):
+            raise ValueError(f"The lens of frame {self._frames.number(frame)} is not known.")
+        return Camera(**told | {"distortion": tuple(told["distortion"])}).resized(*self._frames[frame].size)
+
+    def _map(self, frame: Any) -> DepthMap:
+        if (stored := self._arrays.get(f"depth{self._view(frame)['frame']}")) is None:
+            raise ValueError(f"Frame {self._frames.number(frame)} has a pose but no depth.")
+        camera = self._camera(frame)
+        depth = on_pixels(stored, (camera.width, camera.height)) * np.float32(self._told["depth_unit"])
+        return DepthMap(np.where(depth > 0, depth, np.nan), camera, self.pose(frame))
+
+
+def on_pixels(array: Array, size: tuple[int, int]) -> Array:
+    """From the grid on which depth and masks are stored. The nearest value, so that no edge is smeared."""
+    return np.array(Image.fromarray(array).resize(size, Image.Resampling.NEAREST))
