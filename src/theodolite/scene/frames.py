@@ -1,6 +1,7 @@
 """A stored frame's pixels."""
 
 import io
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -64,6 +65,12 @@ def depth_map(scene: Draft, number: int) -> DepthMap:
         )
     depth = scene.blobs.array(frame.depth) * np.float32(scene.state.focused(frame.group or 0).scale.depth_unit_m)
     return DepthMap(depth, frame.camera.resized(*depth.shape[::-1]), frame.world_from_camera, frame.trust.roughness)
+
+
+def still_map(scene: Draft, number: int) -> DepthMap:
+    """Without depth on the things that are known to move."""
+    view, moving = depth_map(scene, number), scene.state.frames[number].moving
+    return replace(view, depth=view.depth * ~scene.blobs.array(moving)) if moving else view
 
 
 def mask_of(scene: Draft, view: View) -> Array:

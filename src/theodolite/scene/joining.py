@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.scene.doubt import STATED, Trust
+from theodolite.scene.doubt import STATED, Doubt, Trust
 from theodolite.scene.moving import move_world
-from theodolite.scene.state import Frame, Instance
+from theodolite.scene.state import Frame, Instance, Stay
 from theodolite.scene.store import Draft
 
 UNKNOWN_UNITS = 0.6  # by how much two groups' units may differ when one has no scale
@@ -36,16 +36,19 @@ def join(scene: Draft, group: int, into: int, new_from_old: Array) -> None:
         first = group if frame.first_group is None else frame.first_group
         return replace(frame, group=into, first_group=first, depth=depth, trust=trust)
 
+    def doubt_in(thing: Instance | Stay) -> Doubt:
+        eyes = [pose[:3, 3] for n in thing.frames if (pose := moved.frames[n].world_from_camera) is not None]
+        if not eyes:
+            return thing.doubt
+        off = added.misplacement_m(min(math.dist(eye, thing.box.centre) for eye in eyes))
+        faces = np.hypot(thing.doubt.faces_m, np.repeat(thing.box.size, 2) * stretch / math.sqrt(2))
+        return replace(thing.doubt, position_m=math.hypot(thing.doubt.position_m, off), faces_m=tuple(faces))
+
     def instance_in(instance: Instance) -> Instance:
         if instance.group != group:
             return instance
-        eyes = [pose[:3, 3] for n in instance.frames if (pose := moved.frames[n].world_from_camera) is not None]
-        if eyes:
-            off = added.misplacement_m(min(math.dist(eye, instance.box.centre) for eye in eyes))
-            faces = np.hypot(instance.doubt.faces_m, np.repeat(instance.box.size, 2) * stretch / math.sqrt(2))
-            position = math.hypot(instance.doubt.position_m, off)
-            instance = replace(instance, doubt=replace(instance.doubt, position_m=position, faces_m=tuple(faces)))
-        return replace(instance, group=into)
+        stays = tuple(replace(stay, doubt=doubt_in(stay)) for stay in instance.stays)
+        return replace(instance, group=into, doubt=doubt_in(instance), stays=stays)
 
     clouds = [scene.blobs.array(cloud) for cloud in (kept.cloud, moved.cloud) if cloud]
     north = moved.north

@@ -6,7 +6,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.poses import rigid, transform, unit
-from theodolite.scene.state import Frame, Instance
+from theodolite.scene.state import Frame, Instance, Stay
 from theodolite.scene.store import Draft
 
 
@@ -55,16 +55,23 @@ def moved_frame(frame: Frame, new_from_old: Array, factor: float = 1.0) -> Frame
 
 
 def moved_instance(scene: Draft, instance: Instance, new_from_old: Array, factor: float = 1.0) -> Instance:
-    points, outline = instance.points, instance.outline
-    if points:
-        points = scene.blobs.add_array(transform(new_from_old, scene.blobs.array(points)) * np.float32(factor))
+    def moved_points(points: str) -> str:
+        return scene.blobs.add_array(transform(new_from_old, scene.blobs.array(points)) * np.float32(factor))
+
+    def moved_stay(stay: Stay) -> Stay:
+        box, doubt = stay.box.moved(new_from_old, factor), stay.doubt.scaled(factor)
+        fit = stay.fit_m and stay.fit_m * factor
+        return replace(stay, box=box, points=moved_points(stay.points), doubt=doubt, fit_m=fit)
+
+    outline = instance.outline
     if outline is not None:
         outline = (outline @ new_from_old[:2, :2].T + new_from_old[:2, 3]) * factor
     return replace(
         instance,
         box=instance.box.moved(new_from_old, factor),
         axes=None if instance.axes is None else new_from_old[:3, :3] @ instance.axes,
-        points=points,
+        points=instance.points and moved_points(instance.points),
         outline=outline,
         doubt=instance.doubt.scaled(factor),
+        stays=tuple(map(moved_stay, instance.stays)),
     )

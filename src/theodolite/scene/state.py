@@ -14,6 +14,8 @@ from theodolite.scene.plan import Plan
 
 THUMBNAIL_SIDE = 320  # the least, along the longer side, unless the frame is smaller
 
+Motion = Literal["moving", "static"]
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -30,6 +32,7 @@ class Frame:
     thumbnail: str | None = None  # blob: a small JPEG, far quicker to decode
     trust: Trust = field(default_factory=Trust)
     first_group: int | None = None  # the group that it was measured in, if a statement has joined that to another
+    moving: str | None = None  # blob, on the depth's grid: the pixels that the cloud and the plan leave out
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,18 @@ class View:
     frame: int
     mask: str  # blob, on the frame's depth grid
     pointed: bool = False  # the user's own box or click made it, so it outvotes the others
+
+
+@dataclass(frozen=True, eq=False)
+class Stay:
+    """Where a moving object stood for some frames, or where one frame caught it on its way."""
+
+    frames: tuple[int, ...]  # that show it there
+    box: Box
+    points: str
+    doubt: Doubt
+    fit_m: float | None = None  # how far its views lie from the shape that the stays share; None if it has its own
+    turn_deg: float | None = None  # half-width of the 90% interval on the box's turn; None if another turn fits too
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +72,23 @@ class Instance:
     kind: str | None = None  # the detector's class, if the detector found it
     same_as: str | None = None  # an earlier instance that is the same object
     note: str = ""
+    motion: Motion | None = None  # None if the views cannot tell
+    stays: tuple[Stay, ...] = ()  # of a moving object, in order. Its own box and points are those of the last.
+
+    def stay_at(self, frame: int) -> Stay:
+        """The one nearest in time."""
+        return min(self.stays, key=lambda stay: min(abs(frame - shown) for shown in stay.frames))
+
+    def at(self, frame: int) -> "Instance":
+        """As it was in that frame, or in the nearest that shows it. A stated facing is the last, and turns with it."""
+        if not self.stays or (stay := self.stay_at(frame)).points == self.points:
+            return self
+        now = next(other for other in self.stays if other.points == self.points)
+        turned = self.axes is not None and None not in (stay.turn_deg, now.turn_deg)
+        axes = stay.box.axes @ now.box.axes.T @ self.axes if turned else None
+        doubt = replace(stay.doubt, facing_deg=self.doubt.facing_deg + (stay.turn_deg or 0) + (now.turn_deg or 0))
+        return replace(self, box=stay.box, points=stay.points, axes=axes, doubt=doubt)
+
     illusion: str = ""  # what it probably is instead, as in "a reflection of chair_1"; its label then leaves it out
 
 

@@ -1,5 +1,6 @@
 """Writes a room as an RGB-D scan in the 7-Scenes layout."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +24,13 @@ def write_scan(
     scale: float = 1.0,
     seed: int = 0,
     capture_from_world: Array | None = None,
+    moments: Sequence[Room] = (),
 ) -> list[View]:
     """Writes one frame for each of the room's cameras and returns the views free of noise.
 
     `noise` scales the errors in depth and pose, with 1 for a Kinect. `scale` multiplies every length, as a
     badly calibrated sensor does. `capture_from_world` moves the written poses into another world, such as
-    one that is not level.
+    one that is not level. `moments` are the room as it is in each frame, if things move.
     """
     if noise < 0:
         raise ValueError(f"Noise must be 0 or more, not {noise}.")
@@ -38,7 +40,7 @@ def write_scan(
     np.savetxt(folder / "camera-intrinsics.txt", intrinsics)
     views = []
     for number, world_from_camera in enumerate(room.cameras):
-        view = render(room, world_from_camera, camera)
+        view = render(moments[number] if moments else room, world_from_camera, camera)
         millimetres = np.rint(noisy_depth(view.depth, camera, noise, rng) * scale * 1000)
         millimetres[millimetres >= 65535] = 0
         pose = noisy_pose(world_from_camera, noise, rng)

@@ -27,7 +27,7 @@ def one(session: Session, text: str) -> Instance:
 def some(session: Session, text: str) -> list[Instance]:
     """All that the text names, and at least one."""
     if found := every(session, text):
-        return found
+        return [places.at_moment(session, instance) for instance in found]
     if not depth_frames(session.scene):
         raise unknown_name(session.scene.state, text)
     message = f"The detector found no {vocabulary.singular(text)}. {_known(session.scene.state)}"
@@ -188,7 +188,7 @@ def _place(session: Session, text: str) -> list[Instance] | None:
         raise InputError("bad_name", f"{text!r} is not a name: {error}.", hint) from None
     if spot:
         return [places.under(session, spot)]
-    found = some(session, what)
+    found = every(session, what) or some(session, what)
     if shown := [places.view_of(session, instance, number) for instance in found if number in instance.frames]:
         return shown
     message = f"Frame f{number} does not show {listed((instance.name for instance in found), 'or')}."

@@ -8,7 +8,7 @@ from typing import Any
 from theodolite.scene.state import Scale
 from theodolite.toolkit.reading import Reading, Row
 
-_POWERS = {"_m": 1, "_m2": 2}  # of the scale, by a field's ending
+_POWERS = {"_m": 1, "_m2": 2, "_mps": 1}  # of the scale, by a field's ending
 
 
 @dataclass(frozen=True)

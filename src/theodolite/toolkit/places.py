@@ -15,6 +15,7 @@ from theodolite.scene.frames import DEPTH_HINT, camera_pose, depth_map, frame_at
 from theodolite.scene.state import Frame, Instance
 from theodolite.toolkit.grammar import Spot
 from theodolite.toolkit.session import Session
+from theodolite.toolkit.wording import frame_ranges
 
 BEST_CAMERA = Doubt(position_m=0.015, facing_deg=1.0)
 
@@ -52,7 +53,7 @@ def under(session: Session, spot: Spot) -> Instance:
     if len(spot.values) == 4:
         from theodolite.toolkit.commands.segment import pointed_at
 
-        return pointed_at(session, str(spot), spot, [])
+        return pointed_at(session, str(spot), spot, []).at(spot.frame)
     frame, view = frame_at(session.scene, spot.frame), depth_map(session.scene, spot.frame)
     session.scene.focus_on(frame.group or 0)
     pixel = (pixels_in(frame, spot)[0] + 0.5) * (
@@ -92,9 +93,9 @@ def no_depth_cause(frame: Frame) -> str:
 
 
 def view_of(session: Session, instance: Instance, number: int) -> Instance:
-    """The part of an object that one frame shows."""
-    part = replace(instance, name=f"f{number}:{instance.name}", frames=(number,))
-    if instance.points is None:
+    """The part of an object that one frame shows. Of a moving object, the whole as it stood then."""
+    part = replace(instance.at(number), name=f"f{number}:{instance.name}", frames=(number,))
+    if instance.points is None or instance.stays:
         return part
     points = session.scene.blobs.array(instance.points)
     seen = points[depth_map(session.scene, number).sight(points).visible]
@@ -102,6 +103,18 @@ def view_of(session: Session, instance: Instance, number: int) -> Instance:
         return part
     doubt = Doubt(instance.doubt.position_m, (min(instance.doubt.faces_m),) * 6)
     return replace(part, box=upright_box(seen, 0), points=session.scene.blobs.add_array(seen), doubt=doubt)
+
+
+def at_moment(session: Session, instance: Instance) -> Instance:
+    """A moving object as it was in the frame that the call is made from, or else as last seen. The reply says which."""
+    if not instance.stays or ":" in instance.name:
+        return instance
+    moment = instance.frames[-1] if session.moment is None else session.moment
+    stay = instance.stay_at(moment)
+    other = next((other.frames[0] for other in instance.stays if other is not stay), None)
+    told = f"{instance.name} moved, and is taken as it was in {frame_ranges(stay.frames)}"
+    session.moments[instance.name] = told + ("." if other is None else f"; f{other}:{instance.name} is another moment.")
+    return instance.at(moment)
 
 
 def map_point(session: Session, spot: Spot) -> Instance:

@@ -28,6 +28,8 @@ class Session:
     progress: Progress
     details: list[str] = field(default_factory=list)  # what was done on the way, such as a search
     warnings: list[str] = field(default_factory=list)
+    moment: int | None = None  # the frame that the call is made from
+    moments: dict[str, str] = field(default_factory=dict)  # moving instance -> when it was taken, in words
 
     @property
     def ruler(self) -> Ruler:
@@ -48,7 +50,8 @@ def execute(call: Call, folder: Path, cwd: Path, progress: Progress = lambda _: 
     function = call.command.load()
 
     def work(draft: Draft) -> Reading:
-        session = Session(draft, cwd, progress)
+        view = call.arguments.get("view")
+        session = Session(draft, cwd, progress, moment=view if isinstance(view, int) else None)
         if call.command.needs_scene:
             session.require_scene()
         try:
@@ -58,6 +61,9 @@ def execute(call: Call, folder: Path, cwd: Path, progress: Progress = lambda _: 
             raise
         reading.command = call.command.name
         finish_numbers(reading, draft.state.scale)
+        if session.moments and not reading.images:
+            reading.about["moments"] = session.moments
+            reading.conclusion = " ".join([reading.conclusion, *session.moments.values()])
         reading.details += session.details
         reading.warnings = list(dict.fromkeys(reading.warnings + session.warnings))
         return reading

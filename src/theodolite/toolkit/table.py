@@ -197,9 +197,9 @@ _COMMANDS = (
     ),
     Command(
         "motion",
-        "How the camera moved and turned between two frames.",
+        "How the camera or an object moved and turned between two frames; with one object, its whole track.",
         _in("motion:motion"),
-        (targets("two cameras or observers: from, then to", "camera:fN"),),
+        (targets("from, then to: two cameras or observers, or fA:NAME and fB:NAME; or one object"),),
         "motion --of camera:f0 --of camera:f1",
     ),
     Command(

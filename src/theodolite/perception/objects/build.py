@@ -7,12 +7,14 @@ import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry.boxes import upright_box
+from theodolite.perception.motion.spells import spells_of, tag
+from theodolite.perception.motion.stays import placed, stays_of
 from theodolite.perception.objects.extent import measure
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.patches import Patch, lift
 from theodolite.scene.doubt import Doubt
 from theodolite.scene.frames import mask_of
-from theodolite.scene.state import Instance, View
+from theodolite.scene.state import Instance, Stay, View
 from theodolite.scene.store import Draft
 
 
@@ -24,15 +26,22 @@ def patches_of(frames: Frames, instance: Instance) -> list[Patch]:
 def measured(frames: Frames, instance: Instance, patches: Sequence[Patch]) -> Instance:
     """The instance with these views and the extent that they give."""
     blobs, in_order = frames.scene.blobs, sorted(patches, key=lambda patch: patch.frame)
-    extent = measure(frames, in_order, instance.kind or instance.label)
+    label, motion = instance.kind or instance.label, tag(frames, in_order)
+    if stays := stays_of(frames, in_order, label) if motion == "moving" else ():
+        last = stays[-1]
+    else:
+        extent = measure(frames, in_order, label)
+        last = Stay(extent.frames, extent.box, blobs.add_array(extent.points), extent.doubt)
     return replace(
         instance,
-        box=extent.box,
-        points=blobs.add_array(extent.points),
+        box=last.box,
+        points=last.points,
         views=tuple(View(patch.frame, blobs.add_array(patch.mask), patch.pointed) for patch in in_order),
-        frames=extent.frames,
+        frames=tuple(number for stay in stays or [last] for number in stay.frames),
         group=frames.group,
-        doubt=replace(extent.doubt, facing_deg=instance.doubt.facing_deg),
+        doubt=replace(last.doubt, facing_deg=instance.doubt.facing_deg),
+        motion=motion,
+        stays=stays,
     )
 
 
@@ -42,6 +51,16 @@ def remeasured(scene: Draft, instance: Instance) -> Instance:
         message = f"There is no depth on those views of {instance.name}."
         raise EvidenceError("no_depth", message, f"theo frames --of {instance.name}")
     return measured(frames, instance, patches)
+
+
+def stays_between(scene: Draft, a: Instance, first: int, b: Instance, last: int) -> tuple[Stay, Stay]:
+    """Takes one instance as it was in the first frame, and another as it was in the last, for the same object."""
+    frames, spells = Frames(scene, a.group), []
+    for instance, number in ((a, first), (b, last)):
+        own = spells_of(frames, patches_of(frames, instance), finely=bool(instance.stays))
+        spells.append(min(own, key=lambda spell: min(abs(shown - number) for shown in spell.shown)))
+    before, after = placed(frames, spells, a.kind or a.label)
+    return before, after
 
 
 def merged(scene: Draft, parts: Sequence[Instance]) -> Instance:
@@ -58,8 +77,8 @@ def merged(scene: Draft, parts: Sequence[Instance]) -> Instance:
         own = [view for part in parts for view in part.views if view.frame == number]
         mask = np.any([mask_of(scene, view) for view in own], axis=0)
         for part in parts:
-            if all(view.frame != number for view in part.views):
+            if all(view.frame != number for view in part.views) and (not part.stays or number in part.frames):
                 depth_map = frames[number]
-                mask |= (part.box.distance(depth_map.point_map()) < 0.01) & (depth_map.depth > 0)
+                mask |= (part.at(number).box.distance(depth_map.point_map()) < 0.01) & (depth_map.depth > 0)
         views.append(View(number, scene.blobs.add_array(mask), any(view.pointed for view in own)))
     return remeasured(scene, replace(parts[0], views=tuple(views)))

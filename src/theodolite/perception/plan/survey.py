@@ -18,7 +18,7 @@ from theodolite.perception.plan.terrain import HEAD_M
 from theodolite.perception.plan.walls import Ceiling, find_walls
 from theodolite.perception.reconstruct.floor import levels
 from theodolite.perception.reconstruct.surfels import Surfels, surfels
-from theodolite.scene.frames import depth_frames, depth_map
+from theodolite.scene.frames import depth_frames, still_map
 from theodolite.scene.plan import Plan
 from theodolite.scene.state import Ground
 from theodolite.scene.store import Draft
@@ -37,7 +37,7 @@ def survey(scene: Draft) -> Plan | None:
     if state.ground.tilt_deg >= 90:
         return bare
     # The work is done in axes that the first camera and the walls fix, so the world's own make no difference.
-    maps = [depth_map(scene, number) for number in depth_frames(scene, 0)]
+    maps = [still_map(scene, number) for number in depth_frames(scene, 0)]
     right = levelled(maps[0].world_from_camera[:3, :3])[:, 0]
     own_from_world = invert(rigid(about_up(math.atan2(right[1], right[0])), maps[0].position * [1, 1, 0]))
     maps = _moved(maps, own_from_world)

@@ -16,14 +16,14 @@ FRAMES_AT_ONCE = 32
 FEWEST_KEY_FRAMES, MOST_KEY_FRAMES = 12, 32
 
 
-def fuse(maps: Sequence[DepthMap], colours: Sequence[Array]) -> Array:
-    """One point for each cube of side CELL_M, in which near views count for more than far ones."""
+def fuse(maps: Sequence[DepthMap], colours: Sequence[Array], cell: float = CELL_M) -> Array:
+    """One point for each cube of side `cell`, in which near views count for more than far ones."""
     values, weights = np.zeros((0, 6), np.float32), np.zeros(0)
     for start in range(0, len(maps), FRAMES_AT_ONCE):
         chunk = slice(start, start + FRAMES_AT_ONCE)
         new_values, new_weights = zip(*map(_coloured_points, maps[chunk], colours[chunk]), strict=True)
         values, weights = np.vstack([values, *new_values]), np.concatenate([weights, *new_weights])
-        values, weights = voxel_means(values[:, :3], CELL_M, values, weights)
+        values, weights = voxel_means(values[:, :3], cell, values, weights)
     cloud = np.empty(len(values), CLOUD)
     cloud["xyz"], cloud["rgb"] = values[:, :3], values[:, 3:]
     return cloud

@@ -66,7 +66,7 @@ def motions(case: Case) -> Iterator[Verdict]:
     if side not in ANGLES or (moved and turned) or (case.question and not (moved or turned)):
         return
     for fact in case.facts("motion"):
-        if case.question and not _is_the_motion(case, fact):
+        if "object" in fact.about or (case.question and not _is_the_motion(case, fact)):
             continue
         row, verdicts = fact.row, []
         if not moved and side in ("left", "right") and error_of(row, "turn_deg") < abs(row["turn_deg"]) < 160:

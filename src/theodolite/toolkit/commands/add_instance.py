@@ -61,7 +61,7 @@ def _placed(session: Session, name: str, pixel: Spot | None, given: dict[str, An
         instance = moved_instance(session.scene, old, rigid(np.eye(3), place.box.centre - old.box.centre))
         if not np.array_equal(place.box.centre, old.box.centre):
             # Its masks show where it was. It has been stated to be elsewhere.
-            instance = replace(instance, source="stated", views=(), frames=(), same_as=None)
+            instance = replace(instance, source="stated", views=(), frames=(), same_as=None, motion=None, stays=())
     else:
         point = Box(place.box.centre, np.zeros(3), place.box.axes)
         doubt = Doubt(place.doubt.position_m, place.doubt.faces_m)

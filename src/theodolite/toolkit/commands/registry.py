@@ -20,6 +20,7 @@ def list_instance(session: Session) -> Reading:
             "source": instance.source,
             "frames": list(instance.frames),
             "oriented": instance.axes is not None,
+            "motion": instance.motion,
             "same_as": instance.same_as,
             "note": instance.note,
             "illusion": instance.illusion or None,
@@ -38,6 +39,7 @@ def list_instance(session: Session) -> Reading:
 
 def _described(instance: Instance) -> str:
     facts = [instance.source, *[frame_ranges(instance.frames)] * bool(instance.frames)]
+    facts += ["moving"] * bool(instance.stays)
     facts += ["has a facing"] * (instance.axes is not None) + [f"the same object as {instance.same_as}"] * bool(
         instance.same_as
     )
@@ -143,7 +145,10 @@ def _measured(session: Session, instance: Instance, views: tuple[View, ...]) -> 
 
 
 def _store(session: Session, instance: Instance) -> None:
+    from theodolite.perception.motion.still import clear_out
+
     session.scene.state = session.scene.state.with_instance(instance)
+    clear_out(session.scene, instance.group)
 
 
 def _retire(session: Session, instance: Instance, *, found_again: bool) -> None:

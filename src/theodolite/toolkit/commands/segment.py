@@ -9,10 +9,12 @@ import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry.boxes import Box
+from theodolite.perception.motion.chase import followed
+from theodolite.perception.motion.linking import movers
+from theodolite.perception.motion.still import clear_out
 from theodolite.perception.objects import search
 from theodolite.perception.objects.associate import overlaps, same_object
 from theodolite.perception.objects.build import measured, patches_of
-from theodolite.perception.objects.follow import follow
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.illusions import is_picture, original_of
 from theodolite.perception.objects.patches import Patch, lift
@@ -60,7 +62,7 @@ def _by_pointing(session: Session, name: str, box: Spot | None, points: list[Spo
     old, patches = scene.state.find(name), _pointed_patches(frames, name, box, points)
     new = _followed(frames, _blank(name, box), patches)
     told = ""
-    if old and max(overlaps(scene, old, new)) > 0.2:
+    if old and (max(overlaps(scene, old, new)) > 0.2 or (old.stays and new.stays)):
         kept = [p for p in patches_of(frames, old) if p.pointed and all(p.frame != q.frame for q in patches)]
         new = _followed(frames, replace(old, source=new.source), kept + patches)
     elif old:
@@ -104,7 +106,7 @@ def _blank(name: str, box: Spot | None) -> Instance:
 
 
 def _followed(frames: Frames, instance: Instance, patches: list[Patch]) -> Instance:
-    return measured(frames, instance, follow(frames, patches, frames.numbers, instance.label))
+    return measured(frames, instance, followed(frames, patches, instance.label))
 
 
 def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
@@ -163,7 +165,9 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
     earlier = [one for one in scene.state.instances if one.kind == kind and one.source == "detector"]
     known = {one: patches_of(frames, one) for one in earlier if one.group == frames.group}
     label = earlier[0].label if earlier else label
-    for group in search.objects(frames, sightings, list(known.values())):
+    moving, sightings.scores = movers(frames, sightings.scores, list(known.values()), kind)
+    standing = [patches for patches in known.values() if not any(set(patches) & set(track) for track in moving)]
+    for group in [*search.objects(frames, sightings, standing), *moving]:
         if olds := [one for one, patches in known.items() if set(patches) & set(group)]:
             if len(olds) == 1 and len(group) > len(known[olds[0]]):
                 _store(session, measured(frames, olds[0], group))
@@ -205,15 +209,15 @@ def _store(session: Session, instance: Instance) -> Instance:
         twin = next((old for old in scene.state.instances if same_object(scene, old, instance)), None)
         instance = replace(instance, same_as=(twin.same_as or twin.name) if twin else None)
     scene.state = scene.state.with_instance(instance)
+    clear_out(scene, instance.group)
     return instance
 
 
 def _size(session: Session, instance: Instance) -> str:
     length, width = sorted(instance.box.size[:2], reverse=True)
     say = Ruler(session.scene.state.focused(instance.group).scale).say
-    return f"seen as {length:.2f} by {width:.2f} by {say(instance.box.height)} tall"
+    return f"seen as {length:.2f} by {width:.2f} by {say(instance.box.height)} tall{', moving' * bool(instance.stays)}"
 
 
 def _row(instance: Instance) -> Row:
-    motion = "static" if len(instance.views) > 1 else None  # its views agree on where it is
-    return {"of": instance.name, "label": instance.label, "frames": list(instance.frames), "motion": motion}
+    return {"of": instance.name, "label": instance.label, "frames": list(instance.frames), "motion": instance.motion}

@@ -43,6 +43,8 @@ def bev(session: Session, frame: int | None, erase: list[str]) -> Reading:
     ]
     details = [f"A point of it is bev:f{frame or 0}:x%,y%, by the ticks on its edges.", *label_notes(labels, labelled)]
     details += ["Flat grey parts were never seen."] * bool(shown.cloud.size)
+    if moving := [thing.name for thing in state.instances if thing.stays and frame not in thing.frames]:
+        details.append(f"Not on it, because they moved: {listed(moving)}. With --frame N they are as that frame shows.")
     if apart := [number for number, other in enumerate(state.frames) if other.group != shown.group]:
         details.append(f"Not on it, because nothing ties them to these cameras: {frame_ranges(apart)}.")
     about = {"frame": frame or 0, "size": list(layout.size), "floor_from_pixel": layout.floor_from_pixel().tolist()}

@@ -33,12 +33,13 @@ class Contents:
 
 
 def contents(session: Session, frame: int | None, erased: list[Instance]) -> Contents:
-    """All that is tied to the frame, less what is erased."""
+    """All that is tied to the frame, less what is erased. What moves is there only if the frame shows it."""
     cameras = _cameras(session, frame)
     group, gone = cameras[0].group if cameras else 0, {thing.name for thing in erased}
     session.scene.focus_on(group)
     measuring.require_up(state := session.scene.state)
     things, outline = things_in(state, group, erased), state.plan.outline if state.plan else None
+    things = [thing.at(frame or 0) for thing in things if not thing.stays or frame in thing.frames]
     return Contents(
         group,
         sorted(things, key=lambda thing: (thing.source != "stated", -float(np.linalg.norm(thing.box.size)))),

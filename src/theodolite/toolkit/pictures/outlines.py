@@ -35,7 +35,7 @@ def draw_outline(scene: Draft, canvas: Canvas, number: int, thing: Instance, tex
     """None if nothing of it falls in the frame."""
     masks = [mask_of(scene, view) for view in thing.views if view.frame == number]
     drawn = _draw_mask(canvas, np.logical_or.reduce(masks), colour) if masks else None
-    at, room = drawn or _draw_box(scene, canvas, number, thing, colour) or (None, (0, 0))
+    at, room = drawn or _draw_box(scene, canvas, number, thing.at(number), colour) or (None, (0, 0))
     return None if at is None else Label(thing.name, text, at, colour, (room[0] / 2, room[1] / 2))
 
 

@@ -63,7 +63,7 @@ def is_solid(thing: Instance, has_cloud: bool) -> bool:
     """Whether it is drawn as a filled box, because the cloud does not show it."""
     if thing.outline is not None or not thing.box.size.any():
         return False
-    return not has_cloud or (not thing.frames and thing.source != "room")
+    return not has_cloud or bool(thing.stays) or (not thing.frames and thing.source != "room")
 
 
 def camera_heights(state: SceneState) -> list[float]:

@@ -1,0 +1,66 @@
+"""Which of a class's detections are of things that moved, and which of those are of the same thing."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from theodolite.perception.motion import looks
+from theodolite.perception.motion.chase import chased
+from theodolite.perception.motion.spells import Spell, may_follow, spells_of, tag
+from theodolite.perception.motion.still import pixels_on
+from theodolite.perception.motion.witness import testimony
+from theodolite.perception.objects.associate import Group, grouped
+from theodolite.perception.objects.frames import Frames
+from theodolite.perception.objects.fuse import pooled
+from theodolite.perception.objects.patches import Patch
+
+SURE_SCORE = 0.9
+
+
+def movers(
+    frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group], kind: str
+) -> tuple[list[Group], dict[Patch, float]]:
+    """The views of each thing that moved, and the detections that are left for what stood still."""
+    patches = [*(patch for group in known for patch in group), *scores]
+    if not any(testimony(frames, patch).gone for patch in patches):
+        return [], dict(scores)
+    tracks = [group for group in known if tag(frames, group) == "moving"]
+    free = [[patch] for patch in scores if not _is_taken(frames, patch, tracks)]
+    groups = grouped(start, kind) if (start := [*(group for group in known if group not in tracks), *free]) else []
+    spells = [spell for group in groups for spell in spells_of(frames, group) if spell.gone]
+    for chain in sorted(_chains(frames, spells), key=len, reverse=True):
+        chain = [patch for patch in chain if not _is_taken(frames, patch, tracks)]
+        if len(chain) >= 3 or any(scores.get(patch, 1.0) >= SURE_SCORE for patch in chain):
+            track = chased(frames, chain, kind, [patch for track in tracks for patch in track])
+            tracks += [track] * (tag(frames, track) == "moving")
+    return tracks, {patch: score for patch, score in scores.items() if not _is_taken(frames, patch, tracks)}
+
+
+def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
+    """Gives each spell at most one successor, so that the steps are short and between things that look alike."""
+    from scipy.optimize import linear_sum_assignment
+
+    worth = np.zeros((len(spells),) * 2)
+    middles = [pooled(spell.patches, 200).mean(axis=0) for spell in spells]
+    for (i, j), _ in np.ndenumerate(worth):
+        if may_follow(spells[i], spells[j]):
+            wait = max(0, spells[j].shown[0] - spells[i].shown[-1]) / len(frames.numbers)
+            step = np.linalg.norm(middles[j] - middles[i])
+            worth[i, j] = looks.likeness(frames, spells[i].patches, spells[j].patches) / (1 + step + 4 * wait)
+    successor = {i: j for i, j in zip(*linear_sum_assignment(worth, maximize=True), strict=True) if worth[i, j]}
+    chains = []
+    for at in sorted({*range(len(spells))} - {*successor.values()}):
+        chains.append(list(spells[at].patches))
+        while at in successor:
+            at = successor[at]
+            chains[-1] += spells[at].patches
+    return chains
+
+
+def _is_taken(frames: Frames, patch: Patch, tracks: Sequence[Group]) -> bool:
+    for spell in (spell for track in tracks for spell in spells_of(frames, track) if patch.frame in spell.shown):
+        own = [other.mask for other in spell.patches if other.frame == patch.frame]
+        mask = own[0] if own else pixels_on(patch.view, pooled(spell.patches, 2000))
+        if (mask & patch.mask).sum() > 0.5 * min(mask.sum(), patch.mask.sum()):
+            return True
+    return False

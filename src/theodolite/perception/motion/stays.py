@@ -1,0 +1,60 @@
+"""A moving object's extent: one shape from all the views that fit together, placed at each spell."""
+
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from theodolite.geometry.clouds import voxel_keys
+from theodolite.geometry.poses import invert, transform
+from theodolite.perception.motion.fit import Fit, carried, fit
+from theodolite.perception.motion.spells import Spell, spells_of
+from theodolite.perception.objects.extent import Extent, measure
+from theodolite.perception.objects.frames import Frames
+from theodolite.perception.objects.patches import Patch
+from theodolite.scene.state import Stay
+
+
+def stays_of(frames: Frames, patches: Sequence[Patch], label: str) -> tuple[Stay, ...]:
+    return placed(frames, spells_of(frames, patches, finely=True), label)
+
+
+def placed(frames: Frames, spells: Sequence[Spell], label: str) -> tuple[Stay, ...]:
+    anchor = max(spells, key=_surface_seen)
+    shape, fits = list(anchor.patches), dict[Spell, Fit]()
+    others = sorted(set(spells) - {anchor}, key=lambda spell: (abs(spell.shown[0] - anchor.shown[0]), spell.shown[0]))
+    tried_with: dict[Spell, int] = {}
+    for spell in others * 2:  # the shape grows, so one that did not fit at first may in the end
+        if spell not in fits or (fits[spell].turn_deg is None and len(shape) > tried_with[spell]):
+            frames.progress(f"Fitting the view of f{spell.shown[0]}")
+            fits[spell], tried_with[spell] = fit(shape, spell.patches), len(shape)
+            if fits[spell].turn_deg is not None:
+                shape += [carried(patch, invert(fits[spell].later_from_earlier)) for patch in spell.patches]
+    whole = _extent(frames, anchor, shape, label)
+    turns = [found.turn_deg for found in fits.values() if found.turn_deg is not None]
+    fits[anchor] = Fit(np.eye(4), True, 0.0, 0.0, 0.0 if turns else None)
+    return tuple(_stay(frames, spell, fits[spell], whole, label) for spell in spells)
+
+
+def _surface_seen(spell: Spell) -> int:
+    return len(np.unique(voxel_keys(np.vstack([patch.points for patch in spell.patches]), 0.04)))
+
+
+def _extent(frames: Frames, spell: Spell, patches: Sequence[Patch], label: str) -> Extent:
+    """Only the frames of the spell may say where it ends."""
+    during = copy.copy(frames)
+    during.numbers = spell.shown
+    return measure(during, patches, label)
+
+
+def _stay(frames: Frames, spell: Spell, found: Fit, whole: Extent, label: str) -> Stay:
+    add, shown = frames.scene.blobs.add_array, tuple(spell.shown)
+    if not found.holds:  # it changed its shape, or fell over
+        own = _extent(frames, spell, spell.patches, label)
+        return Stay(shown, own.box, add(own.points), own.doubt)
+    pose = found.later_from_earlier
+    doubt = replace(whole.doubt, position_m=math.hypot(whole.doubt.position_m, found.shift_m))
+    points = add(transform(pose, whole.points))
+    return Stay(shown, whole.box.moved(pose), points, doubt, found.residual_m, found.turn_deg)
