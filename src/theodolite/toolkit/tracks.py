@@ -1,8 +1,9 @@
 """An object's motion between two frames, and through all of them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from theodolite.errors import EvidenceError, InputError
 from theodolite.scene.doubt import Doubt
@@ -41,10 +42,10 @@ def whole(session: Session, thing: Instance) -> Reading:
     if not thing.stays:
         return _still(session, thing, thing.name, f"in {frame_ranges(thing.frames)}", about)
     if len(thing.stays) == 1:
-        told = f"{thing.name} moved: other frames show its place in {frame_ranges(thing.frames)} empty, and it was"
+        told = f"{thing.name} moved, but only its place in {frame_ranges(thing.frames)} is known."
         row = {"of": thing.name, "motion": "moving", "path_m": None, "speed_mps": None, "moved": None}
         warning = f"If you see it in another frame, point at it there: {_pointing(thing)}"
-        return Reading(f"{told} not found elsewhere.", [row], "the whole scene", warnings=[warning], about=about)
+        return Reading(told, [row], "the whole scene", warnings=[warning], about=about)
     state, say, times = session.scene.state, session.ruler.say, [frame.time_s for frame in session.scene.state.frames]
     steps, spans = _steps(session, thing)
     unseen = any(later.frames[0] - earlier.frames[-1] > 1 for earlier, later in pairwise(thing.stays))
@@ -72,6 +73,18 @@ def whole(session: Session, thing: Instance) -> Reading:
         state.frames[first].time_s is None
     )
     return Reading(conclusion, [row], f"the levelled heading of camera:f{first}", details, about=about)
+
+
+def warn_of_doubles(session: Session, found: Sequence[Instance]) -> None:
+    """A thing that moved out of sight may be the like one that turns up later, in a place never seen empty."""
+    for a, b in permutations(found, 2):
+        alike = a.label == b.label and a.group == b.group and (a.stays or b.stays)
+        if alike and a.views and b.views and a.frames[-1] < b.frames[0]:
+            both = f"--of {quote(a.name)} --of {quote(b.name)}"
+            session.warnings.append(
+                f"{a.name} may have moved to become {b.name}. Compare them: theo frames {both}. "
+                f"If they are one: theo merge {both}"
+            )
 
 
 def _steps(session: Session, thing: Instance) -> tuple[list[Measure], list[tuple[int, int]]]:

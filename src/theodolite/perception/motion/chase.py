@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.perception.motion import looks, video
+from theodolite.perception.motion import looks, pi3_mos, video
 from theodolite.perception.motion.spells import FEW_FRAMES, Spell, may_follow, spells_of, tag
 from theodolite.perception.motion.still import pixels_on
 from theodolite.perception.motion.witness import empty, testimony
@@ -23,7 +23,7 @@ LEAST_BLOB = 6  # cells of a grid that is 80 across
 
 def followed(frames: Frames, patches: list[Patch], label: str) -> list[Patch]:
     """The patches, and more of the same object, whether it moved or not."""
-    if any(testimony(frames, patch).gone for patch in patches):
+    if any(testimony(frames, patch).unsettled for patch in patches):
         track = chased(frames, patches, label)
         if tag(frames, track) == "moving":
             return track
@@ -114,6 +114,8 @@ def _newcomers(frames: Frames, number: int) -> Iterator[tuple[Array, Array]]:
     points, votes = view.point_map(step)[known], np.zeros(known.shape, int)
     for other in others[:: 1 + len(others) // MOST_WITNESSES]:
         votes[known] += empty(frames, other, points, number)[0]
+    if (moving := pi3_mos.moving_pixels(frames, number)) is not None:
+        votes += 2 * (moving[::step, ::step] & known)
     new = (votes >= (1 if len(frames.numbers) <= FEW_FRAMES else 2)).view(np.uint8)
     pieces = cv2.connectedComponents(cv2.dilate(new, np.ones((3, 3), np.uint8)))[1] * new
     sizes, inward = np.bincount(pieces[pieces > 0]), cv2.blur(new.astype(np.float32), (3, 3))

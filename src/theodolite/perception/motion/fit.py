@@ -8,21 +8,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from theodolite.geometry import Array
 from theodolite.geometry.poses import transform
+from theodolite.perception.motion.judge import Judge
 from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
 
 STARTS = 24  # headings
-MOST_VIEWS = 5  # on either side
-CONTACT = 0.06  # the worth of a point on the other view's surface, against 1 for a point in its empty space
 CLOSE_CALL = 0.03  # by which a rival's worth must fall short
-MOST_CONFLICT, LEAST_CONTACT = 0.07, 0.08
+MOST_CONFLICT, LEAST_CONTACT = 0.12, 0.08
 OTHER_TURN_DEG = 25.0
 
 
@@ -40,19 +38,20 @@ def carried(patch: Patch, new_from_old: Array) -> Patch:
     return replace(patch, view=view, points=transform(new_from_old, patch.points))
 
 
-def fit(earlier: Sequence[Patch], later: Sequence[Patch]) -> Fit:
+def fit(earlier: Sequence[Patch], later: Sequence[Patch], likely_deg: float = 0.0) -> Fit:
+    """Of turns that fit equally well, the one nearest to `likely_deg` is taken."""
     source, target = pooled(earlier, 3000), pooled(later, 3000)
-    judge, rng = _Judge(earlier, later), np.random.default_rng(0)
+    judge, rng = Judge(earlier, later), np.random.default_rng(0)
     middle = np.percentile(source, [2, 98], axis=0).mean(axis=0)
     radius = float(np.percentile(np.linalg.norm(source - middle, axis=1), 90))
     poses = _proposals(source, target, radius)
     worth = judge(poses)[0]
     # The best for each heading is refined, so that a rival gets as fair a hearing as the winner.
-    sector = np.rint(_heading_deg(poses) / 30).astype(int) % 12
+    sector = np.rint(heading_deg(poses) / 30).astype(int) % 12
     poses = poses[[np.argmax(np.where(sector == one, worth, -np.inf)) for one in np.unique(sector)]]
     poses = _refined(poses, judge, middle, radius, rng, tilt=False)
     worth = judge(poses)[0]
-    best = poses[np.argmax(worth)]
+    best = poses[np.argmax(worth + CLOSE_CALL / 4 * np.cos(np.radians(heading_deg(poses) - likely_deg)))]
     tilted = _refined(best[None], judge, middle, radius, rng, tilt=True)
     if judge(tilted)[0][0] > worth.max() + CLOSE_CALL:
         best = tilted[0]
@@ -60,50 +59,15 @@ def fit(earlier: Sequence[Patch], later: Sequence[Patch]) -> Fit:
     near = [_nudged(best[None], middle, radius, size, 40, rng, tilt=False)[0] for size in (0.05, 0.15)]
     poses = np.concatenate([best[None], poses, *near])
     worth, conflict, contact = judge(poses)
-    off_deg = np.abs((_heading_deg(poses) - _heading_deg(best) + 180) % 360 - 180)
+    off_deg = np.abs((heading_deg(poses) - heading_deg(best) + 180) % 360 - 180)
     off_m = np.linalg.norm((poses - best)[:, :3] @ np.append(middle, 1), axis=1)
     close = worth > worth[0] - CLOSE_CALL / 2
-    rivals = (off_deg > OTHER_TURN_DEG) & ((worth > worth[0] - CLOSE_CALL) | (conflict < conflict[0] + CLOSE_CALL / 3))
+    rivals = (off_deg > OTHER_TURN_DEG) & ((worth > worth[0] - CLOSE_CALL) | (conflict < 1.3 * conflict[0] + CLOSE_CALL / 2))
     holds = bool(conflict[0] < MOST_CONFLICT and contact[0] > LEAST_CONTACT)
-    gaps = np.sort(KDTree(target).query(transform(best, source))[0])
-    residual = float(np.sqrt(np.mean(gaps[: max(3, int(len(gaps) * max(0.3, contact[0])))] ** 2)))
+    placed = transform(best, source)  # one side may be a part of the other, which has nothing to match the rest
+    residual = min(float(np.median(KDTree(a).query(b[::8])[0])) for a, b in ((placed, target), (target, placed)))
     turn = max(2.0, float(off_deg[close].max())) if holds and not rivals.any() else None
     return Fit(best, holds, residual, max(0.015, float(off_m[close].max())), turn)
-
-
-class _Judge:
-    """For each of some motions: its worth, and the shares of the points in conflict with a view and on its surface."""
-
-    def __init__(self, earlier: Sequence[Patch], later: Sequence[Patch]) -> None:
-        self.points = [pooled(side, 220) for side in (earlier, later)]
-        spread = (np.unique(np.linspace(0, len(side) - 1, MOST_VIEWS).astype(int)) for side in (later, earlier))
-        self.views = [[_fields(side[i]) for i in some] for side, some in zip((later, earlier), spread, strict=True)]
-
-    def __call__(self, poses: Array) -> tuple[Array, Array, Array]:
-        conflict, contact = np.zeros((2, len(poses)))
-        for points, views, moves in zip(self.points, self.views, (poses, np.linalg.inv(poses)), strict=True):
-            wrong, on = np.zeros((2, len(poses), len(points)), np.float32)
-            for patch, beside, nearest in views:
-                move = (np.linalg.inv(patch.view.world_from_camera) @ moves).astype(np.float32)
-                local = points @ move[:, :3, :3].transpose(0, 2, 1) + move[:, None, :3, 3]
-                rows, columns, inside = patch.view.camera.locate(local)
-                seen, aside, depth = patch.view.depth[rows, columns], beside[rows, columns], local[..., 2]
-                give = 0.012 + 1.5 * patch.view.noise(patch.range_m)
-                known = inside & (seen > 0)
-                miss = np.maximum(aside / patch.slack_m, (nearest[rows, columns] - depth) / give)
-                wrong = np.maximum(wrong, (miss - 0.4).clip(0, 1) * (known & (depth < seen + give)))
-                on = np.maximum(on, (1 - ((depth - seen) / (2 * give)) ** 2) * (known & (aside == 0)))
-            conflict += wrong.mean(axis=1) / 2
-            contact += on.mean(axis=1) / 2
-        return CONTACT * contact - conflict, conflict, contact
-
-
-def _fields(patch: Patch) -> tuple[Patch, Array, Array]:
-    """For each pixel, how far it is beside the mask, and the least depth round it."""
-    beside = cv2.distanceTransform((~patch.mask).view(np.uint8), cv2.DIST_L2, 3) * patch.range_m / patch.view.camera.fx
-    side = 2 * max(1, round(0.4 * patch.slack_m * patch.view.camera.fx / patch.range_m)) + 1
-    depth = patch.view.depth
-    return patch, beside, cv2.erode(np.where(depth > 0, depth, 1e3), np.ones((side, side), np.uint8))
 
 
 def _proposals(source: Array, target: Array, radius: float) -> Array:
@@ -134,11 +98,13 @@ def _proposals(source: Array, target: Array, radius: float) -> Array:
     return np.linalg.inv(poses) if swap else poses
 
 
-def _refined(poses: Array, judge: _Judge, middle: Array, radius: float, rng: np.random.Generator, tilt: bool) -> Array:
-    for size in np.geomspace(0.2, 0.015, 12):
-        tries = _nudged(poses, middle, radius, size, 40 if tilt else 12, rng, tilt)
+def _refined(poses: Array, judge: Judge, middle: Array, radius: float, rng: np.random.Generator, tilt: bool) -> Array:
+    """Random search in ever smaller steps. Those that have fallen far behind are given up."""
+    for size in np.geomspace(0.2, 0.015, 10):
+        tries = _nudged(poses, middle, radius, size, max(10, 40 // len(poses)), rng, tilt)
         tries[:, 0] = poses
-        poses = tries[np.arange(len(poses)), judge(tries.reshape(-1, 4, 4))[0].reshape(len(poses), -1).argmax(axis=1)]
+        worth = judge(tries.reshape(-1, 4, 4))[0].reshape(len(poses), -1)
+        poses = tries[np.arange(len(poses)), worth.argmax(axis=1)][worth.max(axis=1) > worth.max() - 0.05 - size]
     return poses
 
 
@@ -153,5 +119,5 @@ def _nudged(
     return poses[:, None] @ nudges
 
 
-def _heading_deg(poses: Array) -> Array:
+def heading_deg(poses: Array) -> Array:
     return np.degrees(np.arctan2(poses[..., 1, 0] - poses[..., 0, 1], poses[..., 0, 0] + poses[..., 1, 1]))

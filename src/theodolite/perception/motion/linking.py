@@ -22,12 +22,12 @@ def movers(
 ) -> tuple[list[Group], dict[Patch, float]]:
     """The views of each thing that moved, and the detections that are left for what stood still."""
     patches = [*(patch for group in known for patch in group), *scores]
-    if not any(testimony(frames, patch).gone for patch in patches):
+    if not any(testimony(frames, patch).unsettled for patch in patches):
         return [], dict(scores)
     tracks = [group for group in known if tag(frames, group) == "moving"]
     free = [[patch] for patch in scores if not _is_taken(frames, patch, tracks)]
     groups = grouped(start, kind) if (start := [*(group for group in known if group not in tracks), *free]) else []
-    spells = [spell for group in groups for spell in spells_of(frames, group) if spell.gone]
+    spells = [spell for group in groups for spell in spells_of(frames, group) if spell.unsettled]
     for chain in sorted(_chains(frames, spells), key=len, reverse=True):
         chain = [patch for patch in chain if not _is_taken(frames, patch, tracks)]
         if len(chain) >= 3 or any(scores.get(patch, 1.0) >= SURE_SCORE for patch in chain):

@@ -18,6 +18,7 @@ SAME_COLOUR = 7.0  # in CIELAB
 LIGHTNESS = 0.35  # counts for less than hue, since it changes with the light and the exposure
 SAMPLES = 64
 _PICTURES: WeakKeyDictionary[DepthMap, Array] = WeakKeyDictionary()
+_COLOURS: WeakKeyDictionary[Patch, Array] = WeakKeyDictionary()
 
 
 def small_colour(scene: Draft, number: int) -> Array:
@@ -39,7 +40,10 @@ def colours_at(frames: Frames, number: int, rows: Array, columns: Array) -> Arra
 
 
 def colours_of(frames: Frames, patch: Patch) -> Array:
-    return colours_at(frames, patch.frame, *np.nonzero(patch.mask))
+    if patch not in _COLOURS:
+        sight = patch.view.sight(patch.points)
+        _COLOURS[patch] = colours_at(frames, patch.frame, sight.rows, sight.columns)
+    return _COLOURS[patch]
 
 
 def share_alike(colours: Array, among: Array) -> float:
@@ -50,9 +54,11 @@ def share_alike(colours: Array, among: Array) -> float:
 def likeness(frames: Frames, a: list[Patch], b: list[Patch]) -> float:
     """From 0 to 1, by colour and size. A view may show only a part, so it is 0 only if they are far from alike."""
     ours, theirs = (np.vstack([colours_of(frames, patch) for patch in _largest(some)]) for some in (a, b))
-    colour = (share_alike(ours, theirs) + share_alike(theirs, ours)) / 2
+    colour = float(np.sort([share_alike(ours, theirs), share_alike(theirs, ours)]) @ [0.25, 0.75])
     smaller, larger = sorted(max(map(_span, some)) for some in (a, b))
-    return colour * smaller / larger if colour > 0.55 and smaller > 0.45 * larger else 0.0
+    tops = [max(float(np.percentile(patch.points[:, 2], 98)) for patch in some) for some in (a, b)]
+    size = max(smaller / larger, 0.6 * (abs(tops[0] - tops[1]) < 0.06 * larger))  # its lower part may be hidden
+    return colour * size if colour > 0.55 and size > 0.45 else 0.0
 
 
 def _largest(patches: list[Patch]) -> list[Patch]:

@@ -3,62 +3,74 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from theodolite.perception.motion.witness import testimony
+import numpy as np
+
+from theodolite.perception.motion.judge import Judge
+from theodolite.perception.motion.witness import Testimony, testimonies
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.patches import Patch
 from theodolite.scene.state import Motion
 
 FEW_FRAMES = 3  # with no more, no frame can be outvoted
+CREEP = 0.18  # the share of the points in conflict beyond which two views are not of one position
 
 
 @dataclass(frozen=True, eq=False)
 class Spell:
     patches: list[Patch]  # in the order of their frames
     shown: list[int]  # the frames that show it there
-    there: frozenset[int]  # those, and any that show something there after it left or before it came
     gone: frozenset[int]
+    stirring: bool
+
+    @property
+    def unsettled(self) -> bool:
+        return bool(self.gone) or self.stirring
 
     @property
     def left(self) -> bool:
-        return any(number > self.shown[-1] for number in self.gone)
+        return self.stirring or any(number > self.shown[-1] for number in self.gone)
 
     @property
     def came(self) -> bool:
-        return any(number < self.shown[0] for number in self.gone)
+        return self.stirring or any(number < self.shown[0] for number in self.gone)
 
 
 def spells_of(frames: Frames, patches: Sequence[Patch], *, finely: bool = False) -> list[Spell]:
     """With `finely`, for what is known to move, a spell also ends where its masks begin to disagree."""
-    runs: list[list[Patch]] = []
+    runs, heard = list[list[Patch]](), testimonies(frames, patches)
     for patch in sorted(patches, key=lambda patch: patch.frame):
-        if runs and not any(_parted(frames, earlier, patch, finely) for earlier in runs[-1]):
+        parted = not runs or any(_parted(heard, earlier, patch) for earlier in runs[-1])
+        if not parted and not (finely and _has_crept(runs[-1], patch)):
             runs[-1].append(patch)
         else:
             runs.append([patch])
     spells: list[Spell] = []
     for i, run in enumerate(runs):
-        said, first, last = [testimony(frames, patch) for patch in run], run[0].frame, run[-1].frame
+        said, first, last = [heard[patch] for patch in run], run[0].frame, run[-1].frame
         there = frozenset[int]().union(*(one.there for one in said))
         gone = frozenset[int]().union(*(one.gone for one in said))
         ends = {*gone, *spells[-1].shown[-1:]} if spells else {*gone}
         ends |= {later[0].frame for later in runs[i + 1 : i + 2]}
         after = max((number for number in ends if number < first), default=-1)
         before = min((number for number in ends if number > last), default=1 << 30)
-        spells.append(Spell(run, sorted(number for number in there if after < number < before), there, gone))
+        shown = sorted(number for number in there if after < number < before)
+        spells.append(Spell(run, shown, gone, any(one.stirring for one in said)))
     return spells
 
 
-def _parted(frames: Frames, earlier: Patch, later: Patch, finely: bool) -> bool:
-    gone = testimony(frames, earlier).gone | testimony(frames, later).gone
-    if any(earlier.frame <= number <= later.frame for number in gone):
+def _parted(heard: dict[Patch, Testimony], earlier: Patch, later: Patch) -> bool:
+    if any(earlier.frame <= number <= later.frame for number in heard[earlier].gone | heard[later].gone):
         return True
-    if not finely:
-        return False
-    own, other = (
-        sum(map(sum, votes))
-        for votes in zip(earlier.judge(later.points[::8]), later.judge(earlier.points[::8]), strict=True)
-    )
-    return bool(other > 0.2 * (own + other))
+    return (heard[earlier].unsettled or heard[later].unsettled) and _lie_apart(earlier, later)
+
+
+def _has_crept(run: list[Patch], patch: Patch) -> bool:
+    return bool(Judge(run[:2], [patch])(np.eye(4)[None])[1][0] > CREEP)
+
+
+def _lie_apart(a: Patch, b: Patch) -> bool:
+    gaps = np.maximum(a.points.min(axis=0) - b.points.max(axis=0), b.points.min(axis=0) - a.points.max(axis=0))
+    return bool(gaps[:2].max() > 0.1)
 
 
 def may_follow(earlier: Spell, later: Spell) -> bool:
@@ -66,12 +78,14 @@ def may_follow(earlier: Spell, later: Spell) -> bool:
     first, last = later.patches[0].frame, earlier.patches[-1].frame
     apart = last < first and earlier.shown[-1] < later.patches[-1].frame and later.shown[0] > earlier.patches[0].frame
     at_once = len(set(earlier.shown) & set(later.shown)) > 1
-    return apart and not at_once and bool(earlier.gone and later.gone) and (earlier.left or later.came)
+    return apart and not at_once and earlier.unsettled and later.unsettled and (earlier.left or later.came)
 
 
 def tag(frames: Frames, patches: Sequence[Patch]) -> Motion | None:
     """No one frame can make a thing move: the contradictions must outlast the removal of any."""
-    said = {patch.frame: testimony(frames, patch) for patch in patches}
+    said = {patch.frame: one for patch, one in testimonies(frames, patches).items()}
+    if sum(one.stirring for one in said.values()) > 1:
+        return "moving"
     disputes = [{number, other} for number, one in said.items() for other in one.gone]
     if not disputes:
         return "static" if any(len(one.there) > 1 for one in said.values()) else None
@@ -81,4 +95,5 @@ def tag(frames: Frames, patches: Sequence[Patch]) -> Motion | None:
     there = sorted({n for number, one in said.items() if number not in suspects for n in one.there} - suspects)
     if not suspects or (len(spells) == 1 and len(disputes) > 1 and len(spells[0].shown) > 1 and suspects <= {*said}):
         return "moving"  # it was brought in or taken away
-    return "static" if there and all(there[0] < number < there[-1] for number in suspects) else None
+    outvoted = there and all(there[0] < number < there[-1] for number in suspects)
+    return "static" if outvoted or 3 * len(disputes) <= len(said) else None

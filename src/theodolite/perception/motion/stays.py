@@ -9,7 +9,7 @@ import numpy as np
 
 from theodolite.geometry.clouds import voxel_keys
 from theodolite.geometry.poses import invert, transform
-from theodolite.perception.motion.fit import Fit, carried, fit
+from theodolite.perception.motion.fit import Fit, carried, fit, heading_deg
 from theodolite.perception.motion.spells import Spell, spells_of
 from theodolite.perception.objects.extent import Extent, measure
 from theodolite.perception.objects.frames import Frames
@@ -29,7 +29,9 @@ def placed(frames: Frames, spells: Sequence[Spell], label: str) -> tuple[Stay, .
     for spell in others * 2:  # the shape grows, so one that did not fit at first may in the end
         if spell not in fits or (fits[spell].turn_deg is None and len(shape) > tried_with[spell]):
             frames.progress(f"Fitting the view of f{spell.shown[0]}")
-            fits[spell], tried_with[spell] = fit(shape, spell.patches), len(shape)
+            inward = spells[spells.index(spell) + (1 if spells.index(spell) < spells.index(anchor) else -1)]
+            likely = float(heading_deg(fits[inward].later_from_earlier)) if inward in fits else 0.0
+            fits[spell], tried_with[spell] = fit(shape, spell.patches, likely), len(shape)
             if fits[spell].turn_deg is not None:
                 shape += [carried(patch, invert(fits[spell].later_from_earlier)) for patch in spell.patches]
     whole = _extent(frames, anchor, shape, label)

@@ -3,6 +3,7 @@
 A frame that sees the room behind that place is the evidence for motion. One that merely has no detection there is not.
 """
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -12,7 +13,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap, Sight
-from theodolite.perception.motion import looks
+from theodolite.perception.motion import looks, pi3_mos
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.patches import Patch
 
@@ -26,6 +27,11 @@ TYPICAL_RANGE_M = 2.0
 class Testimony(NamedTuple):
     there: frozenset[int]  # with the patch's own frame
     gone: frozenset[int]
+    stirring: bool = False  # a network for motion says that it moves in its own frame
+
+    @property
+    def unsettled(self) -> bool:
+        return bool(self.gone) or self.stirring
 
 
 _NEAREST: WeakKeyDictionary[DepthMap, Array] = WeakKeyDictionary()
@@ -35,8 +41,20 @@ _TESTIMONIES: WeakKeyDictionary[Patch, Testimony] = WeakKeyDictionary()
 def testimony(frames: Frames, patch: Patch) -> Testimony:
     if patch not in _TESTIMONIES:
         verdicts = {n: True if n == patch.frame else _verdict(frames, patch, n) for n in frames.numbers}
-        _TESTIMONIES[patch] = _credible({n: there for n, there in verdicts.items() if there is not None})
+        said = _credible({n: there for n, there in verdicts.items() if there is not None})
+        moving = pi3_mos.moving_pixels(frames, patch.frame)
+        _TESTIMONIES[patch] = said._replace(stirring=moving is not None and bool(moving[patch.mask].mean() >= 0.5))
     return _TESTIMONIES[patch]
+
+
+def testimonies(frames: Frames, patches: Sequence[Patch]) -> dict[Patch, Testimony]:
+    """Of one object's views. A mask that spills onto a moving thing is outvoted by the others of the same place."""
+    said, kept = {patch: testimony(frames, patch) for patch in patches}, {}
+    for patch, own in said.items():
+        peers = [one for other, one in said.items() if other.frame in own.there or patch.frame in one.there]
+        gone = (n for n in own.gone if sum(n in one.there for one in peers) <= 1 + sum(n in one.gone for one in peers))
+        kept[patch] = own._replace(gone=frozenset(gone))
+    return kept
 
 
 def empty(frames: Frames, number: int, points: Array, source: int) -> tuple[Array, Sight]:

@@ -77,7 +77,9 @@ def read_record(journal: Journal, cited: list[str]) -> Record:
             changed.add(_kind(name))
         if command in _MEASURES:
             measured = True
-            if (within or entry["id"] in cited) and not all_changed and not changed & _kinds_in(entry):
+            # Of a thing that moved, the question may mean another moment than the reading's.
+            bears = entry["id"] in cited or (within and "moments" not in reading["about"])
+            if bears and not all_changed and not changed & _kinds_in(entry):
                 _add(record.facts, entry, entry["id"] in cited)
         all_changed |= command in _CHANGE_ALL or any(word.startswith("--known") for word in entry["call"])
         changed |= _kinds_in(entry) if command in _CHANGE_SOME else set()

@@ -6,7 +6,7 @@ from theodolite.errors import EvidenceError
 from theodolite.perception.segment.vocabulary import singular
 from theodolite.scene.frames import depth_frames
 from theodolite.scene.state import Instance
-from theodolite.toolkit import names
+from theodolite.toolkit import names, tracks
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import frame_ranges, listed, quote
@@ -18,6 +18,7 @@ def count(session: Session, of: list[str]) -> Reading:
     for text in of:
         found = names.every(session, text, as_label=True)
         _require_countable(session, text, found)
+        tracks.warn_of_doubles(session, found)
         frames = {instance.name: list(instance.frames) for instance in found}
         rows.append({"of": text, "count": len(found), "instances": list(frames), "frames": frames})
         clauses.append(
