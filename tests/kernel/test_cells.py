@@ -7,9 +7,9 @@ import psutil
 import pytest
 from agents.fakes import KEY
 from agents.protocols import pictures_in
-from kernel.scripts import play
 from PIL import Image
 
+from kernel.scripts import play
 from theodolite.errors import TheoError
 
 DONE = "ReturnAnswer(180)"
@@ -97,7 +97,7 @@ def test_a_lost_kernel_is_replaced_and_the_model_is_told(scene, code, status, wo
 @pytest.mark.slow
 def test_a_flood_of_output_loses_no_variable(scene):
     played = play(scene, "a = 1", "print('x' * 10**8)", "while True: print('x' * 500)", "a", DONE, cell_seconds=3)
-    assert "too much of it" in played.told[1] and max(map(len, played.told)) < 4500
+    assert "left out" in played.told[1] and max(map(len, played.told)) < 4500
     assert played.told[3].endswith("Output:\n1")
 
 

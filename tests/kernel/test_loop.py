@@ -5,8 +5,8 @@ import json
 import pytest
 from agents.fakes import HOW_HIGH, KEY, cut_off, model_server, says
 from agents.protocols import pictures_in, text_in
-from kernel.scripts import cell, play
 
+from kernel.scripts import cell, play
 from theodolite.agents import availability
 from theodolite.agents.sandbox import bubblewrap
 from theodolite.cli.client import main
@@ -90,6 +90,12 @@ def test_each_limit_leads_to_a_direct_answer(scene, script, limits, why):
     played = play(scene, *script, says("Answer: 0"), **limits)
     assert (played.outcome.answer, played.record["stopped"]) == (0, why)
     assert len(played.requests) == len(script) + 1 and "last call" in played.outcome.warnings[0]
+
+
+def test_an_endpoint_that_fails_under_a_sub_question_fails_the_episode(scene):
+    with pytest.raises(TheoError) as caught:
+        play(scene, "try: vlm.ask(0, 'What?')\nexcept Exception: ReturnAnswer(1)", (401, "{}"))
+    assert caught.value.code == "model_refused"
 
 
 def test_a_model_that_commits_to_nothing_has_no_answer(scene):

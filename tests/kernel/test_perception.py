@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from agents.protocols import pictures_in, text_in
-from kernel.scripts import call, play
+from motion import drawn_move, scanned
 from toolkit import stage
 
+from kernel.scripts import call, play
 from theodolite.scene.state import Scale, World
 
 QUESTION = "How high is the top of the sofa?"
@@ -86,6 +87,19 @@ def test_react_even_with_no_memory(room):
     )
     assert played.outcome.answer == pytest.approx(top, abs=0.03) and played.record["stopped"] is None
     assert len(pictures_in(played.requests[3]["messages"][-1])) == 1
+
+
+def test_a_thing_that_moves_is_tracked_and_has_no_one_place(tmp_path):
+    move = drawn_move(100, "jump")
+    scene, oracle = scanned(move, tmp_path, width=240)
+    frame, box = oracle.box(move.thing)[1:].split(":")
+    shift = """first, *_, last = (geometry.box(world.points_of(mask)).centre for mask in track.values())
+ReturnAnswer(geometry.distance(first, last))"""
+    tracked = f"world, track = tools.reconstruct(), tools.track_box({frame}, {box!r})\nworld.map(track)"
+    with oracle.installed():
+        played = play(scene, tracked, "world.points_of(track)", shift, question="How far did it move?")
+    assert "moving)" in played.told[0] and played.cells[0]["pictures"] and "no one place" in played.told[1]
+    assert played.outcome.answer == pytest.approx(np.linalg.norm(move.at(-1).centre - move.at(0).centre), abs=0.25)
 
 
 def test_two_groups_are_never_one_world_and_bare_units_never_metres(scene):

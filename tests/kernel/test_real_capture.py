@@ -1,14 +1,15 @@
 """Each interface and each way of ending on a public RGB-D scan, with the real masker. The truth is model-labelled."""
 
 import json
+import re
 import shutil
 
 import numpy as np
 import pytest
 from agents.fakes import says
 from agents.protocols import pictures_in, text_in
-from kernel.scripts import call, play
 
+from kernel.scripts import call, play
 from theodolite import Scene
 
 pytestmark = [pytest.mark.models, pytest.mark.slow]
@@ -93,7 +94,7 @@ def test_ending_by_a_direct_answer_that_sees_the_evidence(dining, limit, why):
     scene, frame, box, top = dining
 
     def reads_it_off(request):
-        return says(f"Answer: {text_in(request).split('top = ')[-1].split()[0]}")
+        return says("Answer: " + re.search(r"top = ([\d.]+)", text_in(request))[1])
 
     failing = measuring(frame, box) + f"show(track[{frame}])\ntools.reconstruct().points(99)"
     played = play(scene, failing, reads_it_off, question=QUESTION, **limit)

@@ -18,6 +18,7 @@ PACKAGES = {
     "claude": "@anthropic-ai/claude-code@2.1.358",
 }
 KERNEL_MODULES = ("ipykernel", "jupyter_client", "matplotlib", "psutil")
+INSTALL_KERNEL = 'In Theodolite\'s folder: pip install ".[kernel]"'
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,8 @@ def coding_agent(name: str) -> Availability:
 
 def kernel() -> Availability:
     if missing := [module for module in KERNEL_MODULES if not find_spec(module)]:
-        return Availability("kernel", False, f"The kernel harness needs {', '.join(missing)}.", install_hint("kernel"))
+        return Availability("kernel", False, f"The kernel harness needs {', '.join(missing)}.", INSTALL_KERNEL)
     return Availability("kernel", True, "Its packages are installed. It needs a model and the sandbox too.")
-
-
-def install_hint(extra: str) -> str:
-    return f'In Theodolite\'s folder: pip install ".[{extra}]"'
 
 
 def program_path(name: str) -> str | None:

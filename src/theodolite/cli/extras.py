@@ -2,10 +2,13 @@
 
 from importlib.util import find_spec
 
-from theodolite.agents.availability import install_hint
 from theodolite.errors import TheoError
 
 PACKAGES = {"mcp": "mcp", "view": "viser"}  # by the name of the extra, which is that of its command
+
+
+def install_hint(extra: str) -> str:
+    return f'In Theodolite\'s folder: pip install ".[{extra}]"'
 
 
 def require(extra: str) -> None:

@@ -32,8 +32,7 @@ class Cell:
 
     @property
     def output(self) -> str:
-        left_out = self._written - len(self._kept)
-        gap = f"\n({left_out:,} characters are left out here.)\n" * bool(left_out)
+        gap = "\n(Some output is left out here.)\n" * (self._written > len(self._kept))
         return _COLOURS.sub("", self._kept[:_HEAD] + gap + self._kept[_HEAD:]).strip()
 
     def write(self, text: str) -> None:

@@ -41,7 +41,7 @@ class Feedback:
         lines += [f"Output:\n{cell.output}"] * bool(cell.output)
         if cell.variables and cell.status not in LOST:
             lines += ["Variables:", *cell.variables]
-        remarks = [remark for remark in dict.fromkeys(errands.remarks) if remark not in cell.output]
+        remarks = [remark for remark in dict.fromkeys(errands.remarks) if remark not in cell.output]  # nor if empty
         lines += [f"Note: {remark}" for remark in remarks[:_MOST_REMARKS]]
         if unshown:
             lines.append(

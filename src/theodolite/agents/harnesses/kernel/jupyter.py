@@ -16,7 +16,7 @@ import zmq
 from jupyter_client.blocking.client import BlockingKernelClient
 
 import theodolite
-from theodolite.agents.availability import install_hint
+from theodolite.agents.availability import INSTALL_KERNEL
 from theodolite.agents.harnesses.kernel.cell import Cell
 from theodolite.agents.sandbox.workspace import Workspace
 from theodolite.errors import TheoError
@@ -95,7 +95,7 @@ class Kernel:
         if not self._attend(lambda: time.monotonic() > deadline) or trial.status != "ok":
             self.close()
             said = " ".join(self._process.output.decode(errors="replace").split())[-400:]
-            hint = f"Raise --kernel-gb if it is under 1. {install_hint('kernel')}"
+            hint = f"Raise --kernel-gb if it is under 1. {INSTALL_KERNEL}"
             raise TheoError("harness_failed", f"The kernel did not start: {said or trial.error}", hint)
         self._ready = True
 

@@ -9,6 +9,9 @@ import numpy as np
 
 from theodolite.errors import EvidenceError
 from theodolite.geometry import Array
+from theodolite.perception.objects.build import patches_of
+from theodolite.perception.objects.frames import Frames
+from theodolite.perception.objects.patches import grown
 from theodolite.scene import store
 from theodolite.scene.frames import frame_at, mask_of
 from theodolite.scene.state import Instance, SceneState
@@ -65,26 +68,28 @@ def masks(folder: Path, names: Iterable[str], only: int | None) -> Parcel:
         carried = _carried(scene, instance, [n for n in instance.frames if only in (None, n) and n not in stored])
         if own := dict(sorted((stored | carried).items())):
             arrays |= {f"{len(found)}-{number}": mask for number, mask in own.items()}
-            found.append({"label": instance.label, "frames": list(own), "carried": list(carried)})
+            found.append(
+                {"label": instance.label, "frames": list(own), "carried": list(carried), "motion": instance.motion}
+            )
     return found, arrays
 
 
 def _carried(scene: store.Draft, instance: Instance, numbers: list[int]) -> dict[int, Array]:
-    """The masker sees a few frames. In another, a pixel is the object's if those that see its point mostly say so."""
-    from theodolite.perception.objects.build import patches_of
-    from theodolite.perception.objects.frames import Frames
-
+    """The masker sees only some frames. In the others, the object is what its box holds and its masks do not deny."""
     frames, found = Frames(scene, instance.group), {}
     patches = patches_of(frames, instance) if numbers else []
-    for number in set(numbers) & set(frames.numbers) if patches else ():
-        view = frames[number]
-        points = view.point_map()
-        mask = (view.depth > 0) & (instance.box.distance(points) < view.same_surface(view.depth))
-        own, foreign = np.sum([patch.judge(points[mask]) for patch in patches], axis=0)
-        mask[mask.copy()] = (own > 0) & (own >= foreign)
-        if mask.sum() >= _FEWEST_PIXELS:
-            found[number] = mask
-    return dict(sorted(found.items()))
+    for number in sorted(set(numbers) & set(frames.numbers)):
+        view, box = frames[number], instance.at(number).box
+        points, slack = view.point_map(), 0.01 + view.noise(view.depth)
+        clear = points[..., 2] > box.bottom + np.minimum(0.01 + slack, box.height / 5)  # of what it stands on
+        mask = (view.depth > 0) & (box.distance(points) < slack) & clear
+        # Of a thing that moves, only the masks of the same stay say where it is.
+        witnesses = [patch for patch in patches if not instance.stays or patch.frame in instance.stay_at(number).frames]
+        if witnesses and mask.sum() >= _FEWEST_PIXELS:
+            own, foreign = np.sum([patch.judge(points[mask]) for patch in witnesses], axis=0)
+            mask[mask.copy()] = own >= foreign
+            found[number] = mask | (grown(grown(mask, 2), -2) & (view.depth == 0))
+    return {number: mask for number, mask in found.items() if mask.sum() >= _FEWEST_PIXELS}
 
 
 def _one_group(scene: store.Draft, frame: int | None) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import socket
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ from theodolite.agents.harnesses.kernel.offer import Offer
 from theodolite.agents.harnesses.kernel.perceiving import Parcel
 from theodolite.agents.harnesses.led import Brief
 from theodolite.agents.limits import Stop
+from theodolite.agents.model.endpoint import Rejected
 from theodolite.agents.sandbox.process import InTurn
 from theodolite.errors import InputError, TheoError
 from theodolite.toolkit.calls import to_argv
@@ -24,6 +26,7 @@ from theodolite.toolkit.table import COMMANDS
 
 _MOST_BYTES = 128 << 20  # of a request: 32 pictures
 _MOST_ANSWER_CHARACTERS = 300
+_CALL = re.compile(r"(?<=\.) [^.]*\btheo .*", re.DOTALL)  # the end of a warning, from where it names a command
 _POINTED = "pointed thing"
 _POINT_AT_IT = "In a frame that has depth, find it by eye or by vlm.locate. Then call tools.segment_box."
 
@@ -76,6 +79,8 @@ class Services:
         except Stop as stop:  # of a sub-question. If it is one of the episode's limits, the next step meets it too.
             error = TheoError("limit", f"The model {stop.told}.")
         except TheoError as failure:
+            if failure.code.startswith("model_") and not isinstance(failure, Rejected):
+                raise  # the endpoint has failed, which is no fault of the cell's
             error = TheoError(failure.code, self._brief.gate.scrubbed(failure.message), failure.hint)
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as failure:
             error = InputError("bad_arguments", f"The arguments are not of the kind that this call takes: {failure}")
@@ -136,6 +141,7 @@ class Services:
                 reading = gate.call(argv)
             except TheoError as error:  # its hint is a call of the scene's
                 raise TheoError(error.code, error.message, _POINT_AT_IT * self._offer.pointing) from None
-            self.errands.remarks += reading.warnings + [reading.conclusion] * bool(text)
+            remarks = [*reading.warnings, reading.conclusion * bool(text)]
+            self.errands.remarks += remarks if self._offer.has("scene") else [_CALL.sub("", one) for one in remarks]
             names = [row["of"] for row in reading.rows]
             return perceiving.masks(self._brief.run.scene, names, None if follow else frame)

@@ -7,8 +7,20 @@ import sys
 from typing import Any
 
 import zmq
+from ipykernel.iostream import OutStream
 from ipykernel.kernelapp import IPKernelApp
 from traitlets.config import Config
+
+_KEPT_CHARACTERS = 4000
+
+
+class Stream(OutStream):
+    def write(self, string: str) -> int | None:
+        """The model would see only the two ends of a very long text, so no more is sent."""
+        if isinstance(string, str) and len(string) > 2 * _KEPT_CHARACTERS:
+            super().write(string[:_KEPT_CHARACTERS] + string[-_KEPT_CHARACTERS:])
+            return len(string)
+        return super().write(string)
 
 
 class App(IPKernelApp):
@@ -36,6 +48,7 @@ def main(orders: str) -> None:
     config.HistoryManager.enabled = False
     config.InteractiveShell.cache_size = 0  # else each cell's last value would stay in memory
     config.IPKernelApp.update(told["ports"], transport="ipc", ip="kernel", log_level="CRITICAL")
+    config.IPKernelApp.outstream_class = f"{__name__}.Stream"
     app = App.instance(config=config)
     app.initialize([])
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"

@@ -15,13 +15,14 @@ class Track(dict[int, Mask]):
     """One object's mask in each frame that shows it."""
 
     label: str
+    motion: str | None  # "moving" or "static"; None if the views cannot tell
     carried: list[int]  # the frames whose mask was carried over from the others by depth
 
     def __missing__(self, frame: int) -> Mask:
         raise KeyError(f"Frame {frame} is not in {self!r}")
 
     def __repr__(self) -> str:
-        return f"Track({self.label!r} in {frame_ranges(list(self))})"
+        return f"Track({self.label!r} in {frame_ranges(list(self))}, {self.motion or 'motion unknown'})"
 
 
 class Tools:
@@ -66,7 +67,7 @@ class Tools:
         tracks = []
         for index, told in enumerate(found):
             track = Track()
-            track.label, track.carried = told["label"], told["carried"]
+            track.label, track.motion, track.carried = told["label"], told["motion"], told["carried"]
             for number in told["frames"]:
                 array = on_pixels(arrays[f"{index}-{number}"], self._frames[number].size)
                 track[number] = Mask(array, number, track.label, self._frames)

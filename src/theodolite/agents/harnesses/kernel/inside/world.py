@@ -46,9 +46,11 @@ class World:
         return np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
 
     def points_of(self, thing: Mask | Mapping[int, Mask]) -> Array:
-        """(n, 3): the points under a Mask or a whole Track, less each mask's rim. Only the side that was seen."""
+        """(n, 3): the points under a Mask or a still thing's whole Track, less each mask's rim. Only the side that was seen."""
         from scipy.ndimage import minimum_filter
 
+        if _moves(thing):
+            raise ValueError(f"{thing!r} has no one place. Take a frame's mask: world.points_of(track[frame]).")
         if isinstance(thing, Mapping):
             return np.vstack([self.points_of(mask) for mask in thing.values()])
         view, rim = self._map(thing.frame), max(1, round(_RIM * max(thing.array.shape)))
@@ -64,20 +66,23 @@ class World:
     def map(self, things: Any = (), facing: Any = None) -> None:
         """Shows the place from above, with the cameras and these Masks, Tracks or {name: points}.
 
-        The camera `facing` looks up the page.
+        A thing that moves is drawn with its path. The camera `facing` looks up the page.
         """
         from theodolite.agents.harnesses.kernel.inside.top_view import draw
 
         if not isinstance(things, dict) or hasattr(things, "label"):
             several = things if isinstance(things, list | tuple) else [things]
             things = {f"{number} {thing.label}": thing for number, thing in enumerate(several)}
-        points = {
-            name: self.points_of(one) if isinstance(one, Mask | Mapping) else np.reshape(one, (-1, 3))
-            for name, one in things.items()
-        }
+        places = {name: self._places(thing) for name, thing in things.items()}
         poses = {number: self.pose(number) for number in self.frames}
         ahead = None if facing is None else self.pose(facing)
-        draw(self._arrays["xyz"], self._arrays["rgb"], poses, points, ahead, self.unit)
+        draw(self._arrays["xyz"], self._arrays["rgb"], poses, places, ahead, self.unit)
+
+    def _places(self, thing: Any) -> list[Array]:
+        """Its points, or those of each frame if it moves."""
+        if not isinstance(thing, Mask | Mapping):
+            return [np.reshape(thing, (-1, 3))]
+        return list(map(self.points_of, thing.values() if _moves(thing) else [thing]))  # type: ignore[union-attr]
 
     def _view(self, frame: Any) -> dict[str, Any]:
         if (number := self._frames.number(frame)) not in self._views:
@@ -95,6 +100,10 @@ class World:
         camera = self._camera(frame)
         depth = on_pixels(stored, (camera.width, camera.height)) * np.float32(self._told["depth_unit"])
         return DepthMap(np.where(depth > 0, depth, np.nan), camera, self.pose(frame))
+
+
+def _moves(thing: Any) -> bool:
+    return getattr(thing, "motion", None) == "moving"
 
 
 def on_pixels(array: Array, size: tuple[int, int]) -> Array:
