@@ -74,7 +74,7 @@ time.sleep(60)"""
     [
         ("hoard = []\nwhile True: hoard.append(bytearray(2000))", "memory", "ran out of memory (the limit is 0.6 GB)"),
         ("import ctypes; ctypes.string_at(0)", "died", "The kernel died"),
-        (TOGETHER, "memory", "ran out of memory"),
+        pytest.param(TOGETHER, "memory", "ran out of memory", marks=pytest.mark.slow),
         pytest.param("np.ones(10**10)", "memory", "Unable to allocate", marks=pytest.mark.slow),
         pytest.param(
             "import signal; signal.signal(2, signal.SIG_IGN)\nwhile 1: pass",

@@ -78,7 +78,7 @@ def test_sub_questions_cost_tokens_and_no_step_and_tool_calls_are_counted_as_mad
     ("script", "limits", "why"),
     [
         ([says("Hm."), "1", "1 / 0", says("It is 180."), "nothing"], {"max_failures": 3}, "failures"),
-        (["while True: pass"], {"max_seconds": 3}, "seconds"),
+        pytest.param(["while True: pass"], {"max_seconds": 8}, "seconds", marks=pytest.mark.slow),
         ([says("Hm."), says("Hm.")], {"max_steps": 2}, "steps"),
         ([says("Hm.")], {"max_tokens": 100}, "tokens"),
         ([says("Hm.")], {"interface": "single-pass"}, "steps"),

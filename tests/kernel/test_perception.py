@@ -89,17 +89,32 @@ def test_react_even_with_no_memory(room):
     assert len(pictures_in(played.requests[3]["messages"][-1])) == 1
 
 
+@pytest.mark.slow
 def test_a_thing_that_moves_is_tracked_and_has_no_one_place(tmp_path):
     move = drawn_move(100, "jump")
     scene, oracle = scanned(move, tmp_path, width=240)
     frame, box = oracle.box(move.thing)[1:].split(":")
-    shift = """first, *_, last = (geometry.box(world.points_of(mask)).centre for mask in track.values())
-ReturnAnswer(geometry.distance(first, last))"""
+    shift = """centres = [geometry.box(world.points_of(mask)).centre[:2] for mask in track.values()]
+ReturnAnswer(np.linalg.norm(centres - centres[0], axis=1).max())"""
     tracked = f"world, track = tools.reconstruct(), tools.track_box({frame}, {box!r})\nworld.map(track)"
     with oracle.installed():
         played = play(scene, tracked, "world.points_of(track)", shift, question="How far did it move?")
     assert "moving)" in played.told[0] and played.cells[0]["pictures"] and "no one place" in played.told[1]
     assert played.outcome.answer == pytest.approx(np.linalg.norm(move.at(-1).centre - move.at(0).centre), abs=0.25)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("without", "code", "refusal"),
+    [
+        ("tools", "tools.reconstruct()", "NameError"),
+        ("model-perception", "tools.segment_points(0, (80, 60))", "Pointing is switched off"),
+        ("model-perception", "vlm.locate(0, 'tv')", "switched off"),
+    ],
+)
+def test_a_part_that_is_switched_off_is_refused(scene, without, code, refusal):
+    played = play(scene, code, "ReturnAnswer(len(frames))", without=without)
+    assert refusal in played.told[0] and played.outcome.answer == 6
 
 
 def test_two_groups_are_never_one_world_and_bare_units_never_metres(scene):

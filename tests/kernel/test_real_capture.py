@@ -12,8 +12,11 @@ from agents.protocols import pictures_in, text_in
 from kernel.scripts import call, play
 from theodolite import Scene
 
-pytestmark = [pytest.mark.models, pytest.mark.slow]
 QUESTION = "How high is the top of the armchair?"
+
+
+def with_the_masker(test):
+    return pytest.mark.models(pytest.mark.slow(test))
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +38,16 @@ def measuring(frame, box):
     return f"track = tools.track_box({frame}, {box})\ntop = geometry.box(tools.reconstruct().points_of(track)).top\n"
 
 
+def test_the_depth_under_a_pixel_is_the_sensors(dining, test_data):
+    scene, frame, *_ = dining
+    chair = json.loads((test_data / "captures" / "slambook_dining" / "truth.json").read_text())["objects"][0]
+    program = f"(x, y), world = {chair['inner_pixel']}, tools.reconstruct()\n"
+    program += f"ReturnAnswer(geometry.to_camera(world.pose({frame}), world.points({frame})[y, x])[2])"
+    played = play(scene, program, question="How far off is the armchair?", interface="single-pass")
+    assert played.outcome.answer == pytest.approx(chair["inner_point_depth_m"], abs=0.03)
+
+
+@with_the_masker
 def test_code(dining):
     scene, frame, box, top = dining
     located = dict(zip(("left", "top", "right", "bottom"), 1000 * np.divide(box, (640, 480) * 2), strict=True))
@@ -51,6 +64,7 @@ def test_code(dining):
     assert len(played.cells[1]["pictures"]) >= 3
 
 
+@with_the_masker
 def test_single_pass(dining):
     scene, frame, box, top = dining
     program = f"reading = scene.elevation(of='f{frame}:{','.join(map(str, box))}')\n"
@@ -59,6 +73,7 @@ def test_single_pass(dining):
     assert played.outcome.answer == top and played.record["rests_on"]
 
 
+@with_the_masker
 def test_react(dining):
     scene, frame, box, top = dining
     played = play(
@@ -74,6 +89,7 @@ def test_react(dining):
     assert (played.outcome.answer, played.record["stopped"]) == (top, None)
 
 
+@with_the_masker
 def test_ending_by_the_last_answer(dining):
     scene, frame, box, top = dining
     script = measuring(frame, box) + "ReturnAnswer(top)", says("Look at the mask. Verdict: revise"), "show(track[4])"
@@ -81,6 +97,7 @@ def test_ending_by_the_last_answer(dining):
     assert (played.outcome.answer, played.record["stopped"]) == (top, "steps")
 
 
+@with_the_masker
 @pytest.mark.parametrize(
     ("limit", "why"),
     [

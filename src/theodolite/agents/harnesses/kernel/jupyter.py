@@ -29,7 +29,13 @@ _MAIN = (
     "from theodolite.agents.harnesses.kernel.inside.start import main; main(sys.argv.pop())"
 )
 # Each thread reserves address space, which is what the limit counts.
-_VARIABLES = ("OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1", "MALLOC_ARENA_MAX=1", "MPL_IGNORE_SYSTEM_FONTS=1")
+_VARIABLES = (
+    "OPENBLAS_NUM_THREADS=1",
+    "OMP_NUM_THREADS=1",
+    "OPENCV_FOR_THREADS_NUM=1",
+    "MALLOC_ARENA_MAX=1",
+    "MPL_IGNORE_SYSTEM_FONTS=1",
+)
 _TICK_S, _WEIGH_EVERY_S = 0.002, 0.25
 _START_S, _GRACE_S = 60.0, 3.0  # to start; to obey an interrupt, or to finish publishing
 _MOST_MESSAGE_BYTES, _MOST_QUEUED = 32 << 20, 16

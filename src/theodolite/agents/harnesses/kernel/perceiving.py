@@ -48,14 +48,15 @@ def world(folder: Path, frame: int | None) -> Parcel:
     for number in _groups(state)[group]:
         own = state.frames[number]
         pose = np.asarray(own.world_from_camera).tolist()
-        views.append({"frame": number, "pose": pose, "camera": own.camera and asdict(own.camera)})
+        camera = own.camera and asdict(own.camera)
+        views.append({"frame": number, "pose": pose, "camera": camera, "roughness": own.trust.roughness})
         arrays |= {f"depth{number}": scene.blobs.array(own.depth)} if own.depth else {}
     arrays |= {"xyz": np.zeros((0, 3)), "rgb": np.zeros((0, 3))}
     if state.cloud:
         cloud = scene.blobs.array(state.cloud)
         arrays |= {field: cloud[field][:: 1 + len(cloud) // _MOST_MAP_POINTS] for field in ("xyz", "rgb")}
     told = {"group": group, "views": views, "unit": _unit(state, group), "depth_unit": state.scale.depth_unit_m}
-    return told | {"description": _description(state, group)}, arrays
+    return told | {"description": _description(state, group), "has_floor": Frames(scene, group).has_floor}, arrays
 
 
 def masks(folder: Path, names: Iterable[str], only: int | None) -> Parcel:

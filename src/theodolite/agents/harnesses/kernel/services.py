@@ -27,7 +27,7 @@ from theodolite.toolkit.table import COMMANDS
 _MOST_BYTES = 128 << 20  # of a request: 32 pictures
 _MOST_ANSWER_CHARACTERS = 300
 _CALL = re.compile(r"(?<=\.) [^.]*\btheo .*", re.DOTALL)  # the end of a warning, from where it names a command
-_POINTED = "pointed thing"
+_POINTED = "pointed"
 _POINT_AT_IT = "In a frame that has depth, find it by eye or by vlm.locate. Then call tools.segment_box."
 
 

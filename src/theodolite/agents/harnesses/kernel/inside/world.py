@@ -12,8 +12,6 @@ from theodolite.geometry.camera import Camera
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.geometry.poses import invert, transform
 
-_RIM = 0.005  # of the picture's longer side
-
 
 class World:
     """As it was when it was asked for: a length or a floor that is stated later changes only a new one."""
@@ -46,17 +44,18 @@ class World:
         return np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
 
     def points_of(self, thing: Mask | Mapping[int, Mask]) -> Array:
-        """(n, 3): the points under a Mask or a still thing's whole Track, less each mask's rim. Only the side that was seen."""
-        from scipy.ndimage import minimum_filter
+        """(n, 3): the seen surface of a Mask or of a still thing's whole Track, thinned and rid of stray points."""
+        from theodolite.perception.objects.fuse import agreed
+        from theodolite.perception.objects.patches import lift
 
         if _moves(thing):
             raise ValueError(f"{thing!r} has no one place. Take a frame's mask: world.points_of(track[frame]).")
-        if isinstance(thing, Mapping):
-            return np.vstack([self.points_of(mask) for mask in thing.values()])
-        view, rim = self._map(thing.frame), max(1, round(_RIM * max(thing.array.shape)))
-        known = thing.array & np.isfinite(view.depth)
-        core = known & minimum_filter(thing.array, 2 * rim + 1)
-        return view.lift(*np.nonzero(core if core.sum() > 0.2 * known.sum() else known))
+        masks = list(thing.values()) if isinstance(thing, Mapping) else [thing]
+        views: Any = _Views({mask.frame: self._stored(mask.frame) for mask in masks})
+        views.has_floor = self._told["has_floor"]
+        lifted = (lift(views, one.frame, on_pixels(one.array, views[one.frame].depth.shape[::-1])) for one in masks)
+        patches = list(filter(None, lifted))
+        return np.vstack([patch.points for patch in agreed(patches)]) if patches else np.zeros((0, 3))
 
     def project(self, points: Array, frame: Any) -> Array:
         """(..., 2): the pixels x, y of world points, which may be outside the picture; NaN if behind the camera."""
@@ -72,7 +71,7 @@ class World:
 
         if not isinstance(things, dict) or hasattr(things, "label"):
             several = things if isinstance(things, list | tuple) else [things]
-            things = {f"{number} {thing.label}": thing for number, thing in enumerate(several)}
+            things = {f"{thing.label} [{number}]": thing for number, thing in enumerate(several)}
         places = {name: self._places(thing) for name, thing in things.items()}
         poses = {number: self.pose(number) for number in self.frames}
         ahead = None if facing is None else self.pose(facing)
@@ -94,18 +93,29 @@ class World:
             raise ValueError(f"The lens of frame {self._frames.number(frame)} is not known.")
         return Camera(**told | {"distortion": tuple(told["distortion"])}).resized(*self._frames[frame].size)
 
+    def _stored(self, frame: Any) -> DepthMap:
+        view = self._view(frame)
+        if (stored := self._arrays.get(f"depth{view['frame']}")) is None:
+            raise ValueError(f"Frame {view['frame']} has a pose but no depth.")
+        camera = self._camera(frame).resized(*stored.shape[::-1])
+        return DepthMap(stored * np.float32(self._told["depth_unit"]), camera, self.pose(frame), view["roughness"])
+
     def _map(self, frame: Any) -> DepthMap:
-        if (stored := self._arrays.get(f"depth{self._view(frame)['frame']}")) is None:
-            raise ValueError(f"Frame {self._frames.number(frame)} has a pose but no depth.")
         camera = self._camera(frame)
-        depth = on_pixels(stored, (camera.width, camera.height)) * np.float32(self._told["depth_unit"])
+        depth = on_pixels(self._stored(frame).depth, (camera.width, camera.height))
         return DepthMap(np.where(depth > 0, depth, np.nan), camera, self.pose(frame))
+
+
+class _Views(dict[int, DepthMap]):
+    """As much of perception's `Frames` as is needed to lift a mask."""
+
+    has_floor: bool
 
 
 def _moves(thing: Any) -> bool:
     return getattr(thing, "motion", None) == "moving"
 
 
-def on_pixels(array: Array, size: tuple[int, int]) -> Array:
-    """From the grid on which depth and masks are stored. The nearest value, so that no edge is smeared."""
+def on_pixels(array: Array, size: Any) -> Array:
+    """Between a frame's pixels and the grid of its depth. The nearest value, so that no edge is smeared."""
     return np.array(Image.fromarray(array).resize(size, Image.Resampling.NEAREST))
