@@ -174,7 +174,7 @@ def test_with_no_sandbox_a_coding_agent_is_refused(play, no_sandbox, monkeypatch
     error, requests = play(ANSWER, harness="codex")
     assert (error.code, requests) == ("no_sandbox", []) and "--unconfined" in error.hint
     found = {one.name: one.available for one in availability()}
-    assert found == {"offline": True, "codex": True} | dict.fromkeys(
+    assert found == {"offline": True, "codex": True, "kernel": True} | dict.fromkeys(
         ["builtin", "openhands", "claude", "sandbox"], False
     )
 

@@ -117,6 +117,21 @@ def test_a_part_that_is_switched_off_is_refused(scene, without, code, refusal):
     assert refusal in played.told[0] and played.outcome.answer == 6
 
 
+def test_depth_that_is_coarser_than_the_colour_comes_on_the_frames_pixels(scene):
+    def enlarged(draft):
+        camera = stage.CAMERA.resized(2000, 1500)
+        large = stage.grey_frame(draft, 0, camera)
+        first = replace(draft.state.frames[0], image=large.image, width=2000, height=1500, camera=camera)
+        return replace(draft.state, frames=(first, *draft.state.frames[1:]))
+
+    program = """world = tools.reconstruct()
+x, y = world.project((0.5, -0.4, 0.4), 0).round().astype(int)  # on the front of the sofa
+assert frames[0].size == (1600, 1200) == world.depth(0).shape[::-1]
+ReturnAnswer(geometry.distance(world.points(0)[y, x], (0.5, -0.4, 0.4)))"""
+    played = play(stage.change(scene.folder, enlarged), program, interface="single-pass")
+    assert played.cells[0]["status"] == "ok" and played.outcome.answer < 0.005
+
+
 def test_two_groups_are_never_one_world_and_bare_units_never_metres(scene):
     def split(draft):
         *first, fourth, fifth = draft.state.frames

@@ -131,6 +131,8 @@ class Services:
         self, frame: int | None = None, text: str = "", box: str = "", points: Sequence[str] = (), follow: bool = False
     ) -> Parcel:
         """The scene is put back afterwards, so a mask's only home is the kernel."""
+        if (box or points) and not self._offer.pointing:
+            raise InputError("not_offered", "Pointing is switched off in this episode.", "Use tools.segment_text.")
         if box or points:
             cue = {"name": _POINTED, "box": box and f"f{frame}:{box}", "point": [f"f{frame}:{at}" for at in points]}
         else:
