@@ -26,7 +26,7 @@ from theodolite.toolkit.table import COMMANDS
 
 _MOST_BYTES = 128 << 20  # of a request: 32 pictures
 _MOST_ANSWER_CHARACTERS = 300
-_CALL = re.compile(r"(?<=\.) [^.]*\btheo .*", re.DOTALL)  # the end of a warning, from where it names a command
+_CALL = re.compile(r"(?<=\.) [^.]*\btheo .*", re.DOTALL)  # the end of a message, from where it names a command
 _POINTED = "pointed"
 _POINT_AT_IT = "In a frame that has depth, find it by eye or by vlm.locate. Then call tools.segment_box."
 
@@ -142,7 +142,7 @@ class Services:
             try:
                 reading = gate.call(argv)
             except TheoError as error:  # its hint is a call of the scene's
-                raise TheoError(error.code, error.message, _POINT_AT_IT * self._offer.pointing) from None
+                raise TheoError(error.code, _CALL.sub("", error.message), _POINT_AT_IT * self._offer.pointing) from None
             remarks = [*reading.warnings, reading.conclusion * bool(text)]
             self.errands.remarks += remarks if self._offer.has("scene") else [_CALL.sub("", one) for one in remarks]
             names = [row["of"] for row in reading.rows]
