@@ -92,6 +92,7 @@ def test_each_limit_leads_to_a_direct_answer(scene, script, limits, why):
     assert len(played.requests) == len(script) + 1 and "last call" in played.outcome.warnings[0]
 
 
+@pytest.mark.slow
 def test_an_endpoint_that_fails_under_a_sub_question_fails_the_episode(scene):
     with pytest.raises(TheoError) as caught:
         play(scene, "try: vlm.ask(0, 'What?')\nexcept Exception: ReturnAnswer(1)", (401, "{}"))

@@ -117,6 +117,7 @@ def test_a_part_that_is_switched_off_is_refused(scene, without, code, refusal):
     assert refusal in played.told[0] and played.outcome.answer == 6
 
 
+@pytest.mark.slow
 def test_depth_that_is_coarser_than_the_colour_comes_on_the_frames_pixels(scene):
     def enlarged(draft):
         camera = stage.CAMERA.resized(2000, 1500)

@@ -15,7 +15,6 @@ import psutil
 import zmq
 from jupyter_client.blocking.client import BlockingKernelClient
 
-import theodolite
 from theodolite.agents.availability import INSTALL_KERNEL
 from theodolite.agents.harnesses.kernel.cell import Cell
 from theodolite.agents.sandbox.workspace import Workspace
@@ -23,7 +22,7 @@ from theodolite.errors import TheoError
 
 LOST = ("stuck", "memory", "died")  # the statuses of a cell after which the kernel is a fresh one
 
-_PACKAGE = Path(theodolite.__file__).parent
+_PACKAGE = Path(__file__).parents[3]
 _MAIN = (
     "import sys; sys.path.append(sys.argv.pop(1)); "
     "from theodolite.agents.harnesses.kernel.inside.start import main; main(sys.argv.pop())"

@@ -44,7 +44,8 @@ def geometry_in_words(state: SceneState) -> str:
 def world(folder: Path, frame: int | None) -> Parcel:
     scene = store.Draft(folder, store.load(folder))
     group = _one_group(scene, frame)
-    state, views, arrays = scene.state.focused(group), [], {}
+    state, views = scene.state.focused(group), []
+    arrays: dict[str, Array] = {}
     for number in _groups(state)[group]:
         own = state.frames[number]
         pose = np.asarray(own.world_from_camera).tolist()
@@ -63,7 +64,7 @@ def masks(folder: Path, names: Iterable[str], only: int | None) -> Parcel:
     """Of these instances, in one frame or in all that show them."""
     scene = store.Draft(folder, store.load(folder))
     found: list[dict[str, Any]] = []
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for instance in filter(None, map(scene.state.find, names)):
         stored = {view.frame: mask_of(scene, view) for view in instance.views if only in (None, view.frame)}
         carried = _carried(scene, instance, [n for n in instance.frames if only in (None, n) and n not in stored])

@@ -88,7 +88,8 @@ class Services:
 
     def _carry_out(self, request: str, arguments: dict[str, Any]) -> Parcel:
         if request == "answer":
-            return self._answer(**arguments), {}
+            self._answer(**arguments)
+            return None, {}
         name, tool = self._tools[request]
         if not self._offer.has(name):
             raise InputError("not_offered", f"`{name}` is switched off in this episode.")

@@ -15,12 +15,11 @@ _KEPT_CHARACTERS = 4000
 
 
 class Stream(OutStream):
-    def write(self, string: str) -> int | None:
+    def write(self, string: str) -> int:
         """The model would see only the two ends of a very long text, so no more is sent."""
-        if isinstance(string, str) and len(string) > 2 * _KEPT_CHARACTERS:
-            super().write(string[:_KEPT_CHARACTERS] + string[-_KEPT_CHARACTERS:])
-            return len(string)
-        return super().write(string)
+        long = len(string) > 2 * _KEPT_CHARACTERS
+        super().write(string[:_KEPT_CHARACTERS] + string[-_KEPT_CHARACTERS:] if long else string)
+        return len(string)
 
 
 class App(IPKernelApp):
@@ -56,6 +55,7 @@ def main(orders: str) -> None:
     from theodolite.agents.harnesses.kernel.inside.namespace import namespace
     from theodolite.agents.harnesses.kernel.inside.watch import Watch
 
+    assert app.shell
     app.shell.push(namespace(told["setup"]))
     Watch(app.shell, large_bytes=told["bytes"] // 8)
     app.start()
