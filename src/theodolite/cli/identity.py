@@ -26,7 +26,7 @@ _CLIENTS_OWN = (
     *("THEO_OPENHANDS", "THEO_CODEX", "THEO_CLAUDE", "THEO_TEST_AGENTS", "HOMEBREW_"),
 )
 # These are made absolute, since it runs in another folder.
-_PATHS = ("THEO_CACHE", "THEO_WEIGHTS", "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME", "PYTHONPATH")
+_PATHS = ("THEO_CACHE", "THEO_WEIGHTS", "THEO_PI3_MOS", "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME", "PYTHONPATH")
 
 
 def socket_path() -> str:

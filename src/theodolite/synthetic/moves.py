@@ -41,14 +41,16 @@ def slide(room: Room, thing: int, shift: Array, turn_deg: float, start: int, end
 def random_move(room: Room, rng: np.random.Generator, start: int, end: int) -> Move | None:
     """Something that stands free on the floor goes 0.4 to 1.5 m and turns by up to 90°, in view before and after."""
     free = [i for i, thing in enumerate(room.things) if thing.bottom < 0.02 and not _carries(room, thing)]
-    labels = sorted({room.things[i].label for i in free})
+    labels = rng.permutation(sorted({room.things[i].label for i in free}))
     eyes = np.array(room.cameras)[:, :3, 3]
-    for _ in range(400):
-        label, heading = rng.choice(labels), rng.uniform(0, 2 * np.pi)
+    for label in np.repeat(labels, 60):
+        heading = rng.uniform(0, 2 * np.pi)
         thing = int(rng.choice([i for i in free if room.things[i].label == label]))
         shift = rng.uniform(0.4, 1.5) * np.array([np.cos(heading), np.sin(heading), 0])
-        move = slide(room, thing, shift, rng.uniform(-90, 90), start, end)
-        others = room.things[:thing] + room.things[thing + 1 :]
+        turn, others = rng.uniform(-90, 90), room.things[:thing] + room.things[thing + 1 :]
+        if not _fits(room, moved(room.things[thing], shift, turn), others):
+            continue
+        move = slide(room, thing, shift, turn, start, end)
         way = [move.at(frame) for frame in range(end, start, -1)]
         if not all(_fits(room, one, others) and clear_of([one], eyes) for one in way):
             continue

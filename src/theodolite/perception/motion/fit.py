@@ -62,7 +62,9 @@ def fit(earlier: Sequence[Patch], later: Sequence[Patch], likely_deg: float = 0.
     off_deg = np.abs((heading_deg(poses) - heading_deg(best) + 180) % 360 - 180)
     off_m = np.linalg.norm((poses - best)[:, :3] @ np.append(middle, 1), axis=1)
     close = worth > worth[0] - CLOSE_CALL / 2
-    rivals = (off_deg > OTHER_TURN_DEG) & ((worth > worth[0] - CLOSE_CALL) | (conflict < 1.3 * conflict[0] + CLOSE_CALL / 2))
+    rivals = (off_deg > OTHER_TURN_DEG) & (
+        (worth > worth[0] - CLOSE_CALL) | (conflict < 1.3 * conflict[0] + CLOSE_CALL / 2)
+    )
     holds = bool(conflict[0] < MOST_CONFLICT and contact[0] > LEAST_CONTACT)
     placed = transform(best, source)  # one side may be a part of the other, which has nothing to match the rest
     residual = min(float(np.median(KDTree(a).query(b[::8])[0])) for a, b in ((placed, target), (target, placed)))

@@ -89,6 +89,8 @@ def tag(frames: Frames, patches: Sequence[Patch]) -> Motion | None:
     disputes = [{number, other} for number, one in said.items() for other in one.gone]
     if not disputes:
         return "static" if any(len(one.there) > 1 for one in said.values()) else None
+    if all(min(one.there) < number < max(one.there) for one in said.values() for number in one.gone):
+        return None  # it is back in its place, and was found nowhere else
     suspects, spells = set.intersection(*disputes), spells_of(frames, patches)
     if len(spells) > 1 and (not suspects or len(frames.numbers) <= FEW_FRAMES):
         return "moving"

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from theodolite.geometry.clouds import voxel_keys
-from theodolite.geometry.poses import invert, transform
+from theodolite.geometry.poses import invert, rotation_deg, transform
 from theodolite.perception.motion.fit import Fit, carried, fit, heading_deg
 from theodolite.perception.motion.spells import Spell, spells_of
 from theodolite.perception.objects.extent import Extent, measure
@@ -16,9 +16,23 @@ from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.patches import Patch
 from theodolite.scene.state import Stay
 
+SAME_PLACE_M, SAME_TURN_DEG = 0.06, 6.0
+
 
 def stays_of(frames: Frames, patches: Sequence[Patch], label: str) -> tuple[Stay, ...]:
-    return placed(frames, spells_of(frames, patches, finely=True), label)
+    stays: list[Stay] = []
+    for stay in placed(frames, spells_of(frames, patches, finely=True), label):
+        if stays and _coincide(stays[-1], stay):
+            better = max(stays[-1], stay, key=lambda one: (one.turn_deg is not None, len(one.frames)))
+            stays[-1] = replace(better, frames=stays[-1].frames + stay.frames)
+        else:
+            stays.append(stay)
+    return tuple(stays)
+
+
+def _coincide(a: Stay, b: Stay) -> bool:
+    unturned = None in (a.turn_deg, b.turn_deg) or rotation_deg(a.box.axes.T @ b.box.axes) < SAME_TURN_DEG
+    return unturned and math.dist(a.box.centre, b.box.centre) < SAME_PLACE_M
 
 
 def placed(frames: Frames, spells: Sequence[Spell], label: str) -> tuple[Stay, ...]:

@@ -4,7 +4,7 @@ A frame that sees the room behind that place is the evidence for motion. One tha
 """
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,7 +15,7 @@ from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap, Sight
 from theodolite.perception.motion import looks, pi3_mos
 from theodolite.perception.objects.frames import Frames
-from theodolite.perception.objects.patches import Patch
+from theodolite.perception.objects.patches import Patch, grown
 
 GONE_SHARE, THERE_SHARE = 0.15, 0.03  # seen through, of the points that a frame has a clear line to
 LEAST_SHARE = 0.06  # of all the points, for a frame to have a say
@@ -34,6 +34,7 @@ class Testimony(NamedTuple):
         return bool(self.gone) or self.stirring
 
 
+_SHIFTS = np.array(list(product(range(-3, 4), range(-3, 4), (-0.7, 0, 0.7))), np.float32)
 _NEAREST: WeakKeyDictionary[DepthMap, Array] = WeakKeyDictionary()
 _TESTIMONIES: WeakKeyDictionary[Patch, Testimony] = WeakKeyDictionary()
 
@@ -64,7 +65,9 @@ def empty(frames: Frames, number: int, points: Array, source: int) -> tuple[Arra
         typical = min(TYPICAL_RANGE_M, float(np.median(view.depth[view.depth > 0])))
         slack = SLACK_M + SLACK_PER_M * typical + 2 * trusts[0].misplacement_m(typical) + 2 * view.roughness * typical
         side = 2 * round(slack * view.camera.fx / typical) + 1
-        _NEAREST[view] = cv2.erode(np.where(view.depth > 0, view.depth, 1e3), np.ones((side, side), np.uint8))
+        # A hole may be the thing itself, too near or too dark for the sensor. A speck or an edge's shadow is not.
+        specks = (view.depth == 0) & ~grown(grown(view.depth == 0, -side / 6), side / 6)
+        _NEAREST[view] = cv2.erode(np.where(specks, 1e3, view.depth), np.ones((side, side), np.uint8))
     sight, ranges = view.sight(points), np.linalg.norm(points - frames[source].position, axis=1)
     margin = view.same_surface(sight.depth) + 2 * frames[source].noise(ranges)
     margin += sum(trust.misplacement_m(TYPICAL_RANGE_M) + trust.stretch * ranges for trust in trusts)
@@ -80,11 +83,12 @@ def _verdict(frames: Frames, patch: Patch, number: int) -> bool | None:
         shown = looks.colours_at(frames, number, sight.rows[which], sight.columns[which])
         return looks.share_alike(shown, looks.colours_of(frames, patch))
 
-    if through.mean() >= LEAST_SHARE and through.sum() >= GONE_SHARE * clear:
+    if through.mean() >= LEAST_SHARE and through.sum() >= GONE_SHARE * (sight.inside & ~sight.hidden).sum():
         # Depth from colour loses thin and bare things that the picture still shows.
         if frames[number].roughness and alike(through) > 0.5:
             return None
-        return False if _in_accord(frames, patch, number, through.sum() / clear) else None
+        sound = _in_accord(frames, patch, number, through.sum() / clear)
+        return False if sound and not _has_drifted(patch, frames[number]) else None
     if sight.visible.sum() >= max(LEAST_SHARE * len(points), 0.5 * clear) and through.sum() <= THERE_SHARE * clear:
         # A flat thing leaves a surface at nearly its own depth behind, of another colour.
         return True if alike(sight.visible) > 0.3 else None
@@ -100,6 +104,20 @@ def _in_accord(frames: Frames, patch: Patch, number: int, own_share: float) -> b
         through, sight = empty(frames, other, points, source)
         shares.append(through.sum() / max(1, (sight.visible | sight.seen_through).sum()))
     return bool(shares[0] < min(MOST_DISCORD, own_share / 3) and shares[1] < 2 * MOST_DISCORD)
+
+
+def _has_drifted(patch: Patch, view: DepthMap) -> bool:
+    """Whether a small error of pose explains it: some shift brings the object back, and suits what is round it too."""
+    step = max(1, max(patch.mask.shape) // 80)
+    beside = grown(patch.mask[::step, ::step].copy(), 8) & ((patch.view.depth > 0) & ~patch.loose_mask)[::step, ::step]
+    shifts = _SHIFTS * (SLACK_M + SLACK_PER_M * patch.range_m)
+    own, around = (
+        view.sight(points[:: 1 + len(points) // 100] + shifts[:, None])
+        for points in (patch.points, patch.view.point_map(step)[beside])
+    )
+    seen, through = own.visible.mean(axis=1), own.seen_through.mean(axis=1)
+    suited = (around.visible.sum(axis=1) - around.seen_through.sum(axis=1)) / max(1, around.visible.shape[1])
+    return bool(((seen > 0.3) & (through < 0.25 * seen) & (suited >= suited[len(shifts) // 2] - 0.02)).any())
 
 
 def _credible(verdicts: dict[int, bool]) -> Testimony:
