@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from theodolite.geometry import Array
+from theodolite.geometry.poses import unit
 from theodolite.perception.motion import looks
 from theodolite.perception.motion.chase import chased
 from theodolite.perception.motion.spells import Spell, may_follow, spells_of, tag
@@ -15,6 +17,7 @@ from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
 
 SURE_SCORE = 0.9
+ON_COURSE = 0.85  # a cosine
 
 
 def movers(
@@ -27,12 +30,15 @@ def movers(
     tracks = [group for group in known if tag(frames, group) == "moving"]
     free = [[patch] for patch in scores if not _is_taken(frames, patch, tracks)]
     groups = grouped(start, kind) if (start := [*(group for group in known if group not in tracks), *free]) else []
-    spells = [spell for group in groups for spell in spells_of(frames, group) if spell.unsettled]
-    for chain in sorted(_chains(frames, spells), key=len, reverse=True):
+    spells = [spell for group in groups for spell in spells_of(frames, group)]
+    for chain in sorted(_chains(frames, [spell for spell in spells if spell.unsettled]), key=len, reverse=True):
         chain = [patch for patch in chain if not _is_taken(frames, patch, tracks)]
         if len(chain) >= 3 or any(scores.get(patch, 1.0) >= SURE_SCORE for patch in chain):
             track = chased(frames, chain, kind, [patch for track in tracks for patch in track])
-            tracks += [track] * (tag(frames, track) == "moving")
+            if tag(frames, track) == "moving":
+                own = spells_of(frames, track)
+                rest = [s for s in spells if not s.unsettled and not _is_taken(frames, s.patches[0], [*tracks, track])]
+                tracks.append(track + _ahead(frames, own, rest) + _ahead(frames, own[::-1], rest))
     return tracks, {patch: score for patch, score in scores.items() if not _is_taken(frames, patch, tracks)}
 
 
@@ -41,7 +47,7 @@ def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
     from scipy.optimize import linear_sum_assignment
 
     worth = np.zeros((len(spells),) * 2)
-    middles = [pooled(spell.patches, 200).mean(axis=0) for spell in spells]
+    middles = list(map(_middle, spells))
     for (i, j), _ in np.ndenumerate(worth):
         if may_follow(spells[i], spells[j]):
             wait = max(0, spells[j].shown[0] - spells[i].shown[-1]) / len(frames.numbers)
@@ -55,6 +61,32 @@ def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
             at = successor[at]
             chains[-1] += spells[at].patches
     return chains
+
+
+def _ahead(frames: Frames, track: Sequence[Spell], others: Sequence[Spell]) -> Group:
+    """For a thing that went out of sight while under way: the like one that was next seen, straight ahead of it.
+
+    That place was never seen empty, so only the thing's course speaks for it. Time may run either way along `track`.
+    """
+    if len(track) < 3 or len(track[-1].shown) > 2 or len(track[-2].shown) > 2:
+        return []
+    last, since = track[-1].shown[0], min(track[-3].shown, key=lambda number: abs(number - track[-1].shown[0]))
+    pace, patches = (
+        (_middle(track[-1]) - _middle(track[-3]))[:2] / (last - since),
+        [p for s in track for p in s.patches],
+    )
+    found = []
+    for other in others:
+        wait = min(other.shown, key=lambda number: abs(number - last)) - last
+        way, most = (_middle(other) - _middle(track[-1]))[:2], pace * wait
+        if all((number - last) * (last - since) > 0 for number in other.shown):
+            on_course = unit(way) @ unit(most) > ON_COURSE and np.linalg.norm(way) < 1.5 * np.linalg.norm(most)
+            found += [other] * bool(on_course and looks.likeness(frames, patches, other.patches))
+    return found[0].patches if len(found) == 1 else []
+
+
+def _middle(spell: Spell) -> Array:
+    return np.percentile(pooled(spell.patches, 400), [2, 98], axis=0).mean(axis=0)
 
 
 def _is_taken(frames: Frames, patch: Patch, tracks: Sequence[Group]) -> bool:
