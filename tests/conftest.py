@@ -3,13 +3,14 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["browser"]
+pytest_plugins = ["browser", "local_hub"]
 
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("THEO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("THEO_DETECTOR", "detr")  # whatever else this machine has, or the hub offers
         for name in ("THEO_SCENE", "THEO_MODEL", "THEO_BASE_URL", "THEO_API_KEY"):
             patch.delenv(name, raising=False)
         yield
