@@ -11,35 +11,43 @@ from theodolite.perception.motion.chase import chased
 from theodolite.perception.motion.spells import Spell, may_follow, spells_of, tag
 from theodolite.perception.motion.still import pixels_on
 from theodolite.perception.motion.witness import testimony
+from theodolite.perception.objects import search
 from theodolite.perception.objects.associate import Group, grouped
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
 
-SURE_SCORE = 0.9
 ON_COURSE = 0.85  # a cosine
 
 
-def movers(
-    frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group], kind: str
-) -> tuple[list[Group], dict[Patch, float]]:
-    """The views of each thing that moved, and the detections that are left for what stood still."""
+def objects(frames: Frames, sightings: search.Sightings, known: Sequence[Group]) -> list[Group]:
+    """The views of each object. Those that moved are found first, and the search for the rest never sees them."""
+    tracks = _tracks(frames, sightings.scores, known, sightings.kind)
+    sightings.scores = {
+        patch: score for patch, score in sightings.scores.items() if not _is_taken(frames, patch, tracks)
+    }
+    standing = [group for group in known if not any({*group} & {*track} for track in tracks)]
+    groups = search.objects(frames, sightings, standing)  # which may look in further frames
+    return [group for group in groups if 2 * sum(_is_taken(frames, p, tracks) for p in group) <= len(group)] + tracks
+
+
+def _tracks(frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group], kind: str) -> list[Group]:
     patches = [*(patch for group in known for patch in group), *scores]
     if not any(testimony(frames, patch).unsettled for patch in patches):
-        return [], dict(scores)
+        return []
     tracks = [group for group in known if tag(frames, group) == "moving"]
     free = [[patch] for patch in scores if not _is_taken(frames, patch, tracks)]
     groups = grouped(start, kind) if (start := [*(group for group in known if group not in tracks), *free]) else []
     spells = [spell for group in groups for spell in spells_of(frames, group)]
     for chain in sorted(_chains(frames, [spell for spell in spells if spell.unsettled]), key=len, reverse=True):
         chain = [patch for patch in chain if not _is_taken(frames, patch, tracks)]
-        if len(chain) >= 3 or any(scores.get(patch, 1.0) >= SURE_SCORE for patch in chain):
+        if len(chain) >= 3 or any(scores.get(patch, 1.0) >= search.SURE_SCORE for patch in chain):
             track = chased(frames, chain, kind, [patch for track in tracks for patch in track])
             if tag(frames, track) == "moving":
                 own = spells_of(frames, track)
                 rest = [s for s in spells if not s.unsettled and not _is_taken(frames, s.patches[0], [*tracks, track])]
                 tracks.append(track + _ahead(frames, own, rest) + _ahead(frames, own[::-1], rest))
-    return tracks, {patch: score for patch, score in scores.items() if not _is_taken(frames, patch, tracks)}
+    return tracks
 
 
 def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:

@@ -92,10 +92,8 @@ def tag(frames: Frames, patches: Sequence[Patch]) -> Motion | None:
     if all(min(one.there) < number < max(one.there) for one in said.values() for number in one.gone):
         return None  # it is back in its place, and was found nowhere else
     suspects, spells = set.intersection(*disputes), spells_of(frames, patches)
-    if len(spells) > 1 and (not suspects or len(frames.numbers) <= FEW_FRAMES):
+    if not suspects or (len(spells) > 1 and len(frames.numbers) <= FEW_FRAMES):
         return "moving"
     there = sorted({n for number, one in said.items() if number not in suspects for n in one.there} - suspects)
-    if not suspects or (len(spells) == 1 and len(disputes) > 1 and len(spells[0].shown) > 1 and suspects <= {*said}):
-        return "moving"  # it was brought in or taken away
     outvoted = there and all(there[0] < number < there[-1] for number in suspects)
     return "static" if outvoted or 3 * len(disputes) <= len(said) else None

@@ -13,6 +13,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap, Sight
+from theodolite.geometry.poses import unit
 from theodolite.perception.motion import looks, pi3_mos
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.patches import Patch, grown
@@ -78,6 +79,10 @@ def _verdict(frames: Frames, patch: Patch, number: int) -> bool | None:
     points = patch.points[:: 1 + len(patch.points) // 400]
     through, sight = empty(frames, number, points, patch.frame)
     clear = (sight.visible | sight.seen_through).sum()
+    for sign in (-2, 2):  # the error of its depth is a sideways one to a frame that looks from the side
+        if through.any():
+            along = sign * patch.view.noise(patch.range_m) * unit(points - patch.view.position)
+            through &= empty(frames, number, points + along, patch.frame)[0]
 
     def alike(which: Array) -> float:
         shown = looks.colours_at(frames, number, sight.rows[which], sight.columns[which])

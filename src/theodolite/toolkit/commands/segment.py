@@ -9,8 +9,8 @@ import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry.boxes import Box
+from theodolite.perception.motion import linking
 from theodolite.perception.motion.chase import followed
-from theodolite.perception.motion.linking import movers
 from theodolite.perception.motion.still import clear_out
 from theodolite.perception.objects import search
 from theodolite.perception.objects.associate import overlaps, same_object
@@ -24,7 +24,7 @@ from theodolite.perception.segment.models import Cue
 from theodolite.scene.frames import DEPTH_HINT, depth_frames, depth_map, frame_at
 from theodolite.scene.state import Instance
 from theodolite.scene.store import Draft
-from theodolite.toolkit import measuring, names, places, searches
+from theodolite.toolkit import measuring, names, places, searches, tracks
 from theodolite.toolkit.grammar import Prompt, Spot
 from theodolite.toolkit.numbers import Ruler
 from theodolite.toolkit.reading import Reading, Row
@@ -131,6 +131,7 @@ def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
         known_as = f" (the detector knows it only as {kind!r})" if kind == vocabulary.broader_class(word) else ""
         which = f"{len(found)}: {listed(instance.name for instance in found)}" if found else "none"
         names.warn_of_illusions(session, kind)
+        tracks.warn_of_doubles(session, found)
         outcome = "could not confirm one" if kind in unsure else f"found {which}"
         sentences.append(f"Looked for {word}{known_as} and {outcome}.")
     session.warnings += [f"{error.message} {error.hint}" for error in unsure.values()]
@@ -190,9 +191,7 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
     earlier = [one for one in scene.state.instances if one.kind == kind and one.source == "detector"]
     known = {one: patches_of(frames, one) for one in earlier if one.group == frames.group}
     label = earlier[0].label if earlier else label
-    moving, sightings.scores = movers(frames, sightings.scores, list(known.values()), kind)
-    standing = [patches for patches in known.values() if not any(set(patches) & set(track) for track in moving)]
-    for group in [*search.objects(frames, sightings, standing), *moving]:
+    for group in linking.objects(frames, sightings, list(known.values())):
         if olds := [one for one, patches in known.items() if set(patches) & set(group)]:
             if len(olds) == 1 and len(group) > len(known[olds[0]]):
                 _store(session, measured(frames, olds[0], group))
@@ -203,7 +202,7 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
     alike = [one for one in scene.state.instances if one.kind == kind and one.group == frames.group]
     for one in alike:
         is_new = one.source == "detector" and all(one.name != old.name for old in earlier)
-        if is_new and (original := original_of(frames, one, alike)):
+        if is_new and not one.stays and (original := original_of(frames, one, alike)):
             _store(session, replace(one, illusion=f"a reflection of {original.name}"))
 
 
