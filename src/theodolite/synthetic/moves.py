@@ -43,7 +43,7 @@ def random_move(room: Room, rng: np.random.Generator, start: int, end: int) -> M
     free = [i for i, thing in enumerate(room.things) if thing.bottom < 0.02 and not _carries(room, thing)]
     labels = rng.permutation(sorted({room.things[i].label for i in free}))
     eyes = np.array(room.cameras)[:, :3, 3]
-    for label in np.repeat(labels, 60):
+    for label in np.repeat(labels, 30):
         heading = rng.uniform(0, 2 * np.pi)
         thing = int(rng.choice([i for i in free if room.things[i].label == label]))
         shift = rng.uniform(0.4, 1.5) * np.array([np.cos(heading), np.sin(heading), 0])
@@ -52,7 +52,8 @@ def random_move(room: Room, rng: np.random.Generator, start: int, end: int) -> M
             continue
         move = slide(room, thing, shift, turn, start, end)
         way = [move.at(frame) for frame in range(end, start, -1)]
-        if not all(_fits(room, one, others) and clear_of([one], eyes) for one in way):
+        clear = all(clear_of([move.at(frame)], eyes[frame : frame + 1]) for frame in range(start, len(eyes)))
+        if not clear or not all(_fits(room, one, others) for one in way):
             continue
         before = sightings(room.things, room.cameras[: start + 1])[thing]
         if min(before, sightings(move.moments[end].things, room.cameras[end:])[thing]) >= 2:

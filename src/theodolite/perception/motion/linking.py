@@ -40,13 +40,17 @@ def _tracks(frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group
     groups = grouped(start, kind) if (start := [*(group for group in known if group not in tracks), *free]) else []
     spells = [spell for group in groups for spell in spells_of(frames, group)]
     for chain in sorted(_chains(frames, [spell for spell in spells if spell.unsettled]), key=len, reverse=True):
-        chain = [patch for patch in chain if not _is_taken(frames, patch, tracks)]
-        if len(chain) >= 3 or any(scores.get(patch, 1.0) >= search.SURE_SCORE for patch in chain):
-            track = chased(frames, chain, kind, [patch for track in tracks for patch in track])
-            if tag(frames, track) == "moving":
-                own = spells_of(frames, track)
-                rest = [s for s in spells if not s.unsettled and not _is_taken(frames, s.patches[0], [*tracks, track])]
-                tracks.append(track + _ahead(frames, own, rest) + _ahead(frames, own[::-1], rest))
+        if len(chain) < 3 and all(scores.get(patch, 1.0) < search.SURE_SCORE for patch in chain):
+            continue
+        if not _host(frames, chain, tracks):
+            chain = chased(frames, chain, kind, [patch for track in tracks for patch in track])
+        if host := _host(frames, chain, tracks):  # it is a stretch of a track that was found before
+            shown = {number for spell in spells_of(frames, host) for number in spell.shown}
+            tracks[tracks.index(host)] = host + [patch for patch in chain if patch.frame not in shown]
+        elif tag(frames, chain) == "moving":
+            own = spells_of(frames, chain)
+            rest = [s for s in spells if not s.unsettled and not _is_taken(frames, s.patches[0], [*tracks, chain])]
+            tracks.append(chain + _ahead(frames, own, rest) + _ahead(frames, own[::-1], rest))
     return tracks
 
 
@@ -95,6 +99,10 @@ def _ahead(frames: Frames, track: Sequence[Spell], others: Sequence[Spell]) -> G
 
 def _middle(spell: Spell) -> Array:
     return np.percentile(pooled(spell.patches, 400), [2, 98], axis=0).mean(axis=0)
+
+
+def _host(frames: Frames, chain: Group, tracks: Sequence[Group]) -> Group | None:
+    return next((track for track in tracks if any(_is_taken(frames, patch, [track]) for patch in chain)), None)
 
 
 def _is_taken(frames: Frames, patch: Patch, tracks: Sequence[Group]) -> bool:
