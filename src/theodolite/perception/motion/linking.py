@@ -4,36 +4,54 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from theodolite.geometry import Array
+from theodolite.geometry.poses import unit
 from theodolite.perception.motion import looks
 from theodolite.perception.motion.chase import chased
 from theodolite.perception.motion.spells import Spell, may_follow, spells_of, tag
 from theodolite.perception.motion.still import pixels_on
 from theodolite.perception.motion.witness import testimony
+from theodolite.perception.objects import search
 from theodolite.perception.objects.associate import Group, grouped
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
 
-SURE_SCORE = 0.9
+ON_COURSE = 0.85  # a cosine
 
 
-def movers(
-    frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group], kind: str
-) -> tuple[list[Group], dict[Patch, float]]:
-    """The views of each thing that moved, and the detections that are left for what stood still."""
+def objects(frames: Frames, sightings: search.Sightings, known: Sequence[Group]) -> list[Group]:
+    """The views of each object. Those that moved are found first, and the search for the rest never sees them."""
+    tracks = _tracks(frames, sightings.scores, known, sightings.kind)
+    sightings.scores = {
+        patch: score for patch, score in sightings.scores.items() if not _is_taken(frames, patch, tracks)
+    }
+    standing = [group for group in known if not any({*group} & {*track} for track in tracks)]
+    groups = search.objects(frames, sightings, standing)  # which may look in further frames
+    return [group for group in groups if 2 * sum(_is_taken(frames, p, tracks) for p in group) <= len(group)] + tracks
+
+
+def _tracks(frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group], kind: str) -> list[Group]:
     patches = [*(patch for group in known for patch in group), *scores]
     if not any(testimony(frames, patch).unsettled for patch in patches):
-        return [], dict(scores)
+        return []
     tracks = [group for group in known if tag(frames, group) == "moving"]
     free = [[patch] for patch in scores if not _is_taken(frames, patch, tracks)]
     groups = grouped(start, kind) if (start := [*(group for group in known if group not in tracks), *free]) else []
-    spells = [spell for group in groups for spell in spells_of(frames, group) if spell.unsettled]
-    for chain in sorted(_chains(frames, spells), key=len, reverse=True):
-        chain = [patch for patch in chain if not _is_taken(frames, patch, tracks)]
-        if len(chain) >= 3 or any(scores.get(patch, 1.0) >= SURE_SCORE for patch in chain):
-            track = chased(frames, chain, kind, [patch for track in tracks for patch in track])
-            tracks += [track] * (tag(frames, track) == "moving")
-    return tracks, {patch: score for patch, score in scores.items() if not _is_taken(frames, patch, tracks)}
+    spells = [spell for group in groups for spell in spells_of(frames, group)]
+    for chain in sorted(_chains(frames, [spell for spell in spells if spell.unsettled]), key=len, reverse=True):
+        if len(chain) < 3 and all(scores.get(patch, 1.0) < search.SURE_SCORE for patch in chain):
+            continue
+        if not _host(frames, chain, tracks):
+            chain = chased(frames, chain, kind, [patch for track in tracks for patch in track])
+        if host := _host(frames, chain, tracks):  # it is a stretch of a track that was found before
+            shown = {number for spell in spells_of(frames, host) for number in spell.shown}
+            tracks[tracks.index(host)] = host + [patch for patch in chain if patch.frame not in shown]
+        elif tag(frames, chain) == "moving":
+            own = spells_of(frames, chain)
+            rest = [s for s in spells if not s.unsettled and not _is_taken(frames, s.patches[0], [*tracks, chain])]
+            tracks.append(chain + _ahead(frames, own, rest) + _ahead(frames, own[::-1], rest))
+    return tracks
 
 
 def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
@@ -41,7 +59,7 @@ def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
     from scipy.optimize import linear_sum_assignment
 
     worth = np.zeros((len(spells),) * 2)
-    middles = [pooled(spell.patches, 200).mean(axis=0) for spell in spells]
+    middles = list(map(_middle, spells))
     for (i, j), _ in np.ndenumerate(worth):
         if may_follow(spells[i], spells[j]):
             wait = max(0, spells[j].shown[0] - spells[i].shown[-1]) / len(frames.numbers)
@@ -55,6 +73,36 @@ def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
             at = successor[at]
             chains[-1] += spells[at].patches
     return chains
+
+
+def _ahead(frames: Frames, track: Sequence[Spell], others: Sequence[Spell]) -> Group:
+    """For a thing that went out of sight while under way: the like one that was next seen, straight ahead of it.
+
+    That place was never seen empty, so only the thing's course speaks for it. Time may run either way along `track`.
+    """
+    if len(track) < 3 or len(track[-1].shown) > 2 or len(track[-2].shown) > 2:
+        return []
+    last, since = track[-1].shown[0], min(track[-3].shown, key=lambda number: abs(number - track[-1].shown[0]))
+    pace, patches = (
+        (_middle(track[-1]) - _middle(track[-3]))[:2] / (last - since),
+        [p for s in track for p in s.patches],
+    )
+    found = []
+    for other in others:
+        wait = min(other.shown, key=lambda number: abs(number - last)) - last
+        way, most = (_middle(other) - _middle(track[-1]))[:2], pace * wait
+        if all((number - last) * (last - since) > 0 for number in other.shown):
+            on_course = unit(way) @ unit(most) > ON_COURSE and np.linalg.norm(way) < 1.5 * np.linalg.norm(most)
+            found += [other] * bool(on_course and looks.likeness(frames, patches, other.patches))
+    return found[0].patches if len(found) == 1 else []
+
+
+def _middle(spell: Spell) -> Array:
+    return np.percentile(pooled(spell.patches, 400), [2, 98], axis=0).mean(axis=0)
+
+
+def _host(frames: Frames, chain: Group, tracks: Sequence[Group]) -> Group | None:
+    return next((track for track in tracks if any(_is_taken(frames, patch, [track]) for patch in chain)), None)
 
 
 def _is_taken(frames: Frames, patch: Patch, tracks: Sequence[Group]) -> bool:
