@@ -20,7 +20,7 @@ def draw(
     across = np.eye(3)[:, :2] if ahead is None else levelled(ahead[:3, :3])[:, [0, 2]]
     origin = np.zeros(3) if ahead is None else ahead[:3, 3]
 
-    def flat(points: Array) -> tuple[Array, Array]:
+    def flat(points: Array) -> tuple[Any, Any]:
         x, y = ((points - origin) @ across).T
         return x, y
 
@@ -28,7 +28,10 @@ def draw(
     low = np.flatnonzero(xyz[:, 2] < max(pose[2, 3] for pose in poses.values()))  # so that no ceiling covers it
     low = low[np.argsort(xyz[low, 2])]
     axes.scatter(*flat(xyz[low]), c=rgb[low] / 255, s=9, linewidths=0)
-    label: dict[str, Any] = {"parse_math": False, "bbox": {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}}
+    label: dict[str, Any] = {
+        "parse_math": False,
+        "bbox": {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
+    }
     for index, (number, pose) in enumerate(poses.items()):
         axes.quiver(*flat(pose[:3, 3]), *levelled(pose[:3, :3])[:, 2] @ across, width=0.003, scale=25)
         if index % (1 + (len(poses) - 1) // _MOST_CAMERA_LABELS) == 0:
