@@ -17,6 +17,7 @@ from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
 
+CLOSE_BY_M = 2.0
 ON_COURSE = 0.85  # a cosine
 
 
@@ -50,7 +51,7 @@ def _tracks(frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group
         elif tag(frames, chain) == "moving":
             own = spells_of(frames, chain)
             rest = [s for s in spells if not s.unsettled and not _is_taken(frames, s.patches[0], [*tracks, chain])]
-            tracks.append(chain + _ahead(frames, own, rest) + _ahead(frames, own[::-1], rest))
+            tracks.append(chain + _beyond(frames, own, rest, 1) + _beyond(frames, own, rest, -1))
     return tracks
 
 
@@ -75,25 +76,23 @@ def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
     return chains
 
 
-def _ahead(frames: Frames, track: Sequence[Spell], others: Sequence[Spell]) -> Group:
-    """For a thing that went out of sight while under way: the like one that was next seen, straight ahead of it.
-
-    That place was never seen empty, so only the thing's course speaks for it. Time may run either way along `track`.
+def _beyond(frames: Frames, track: Sequence[Spell], others: Sequence[Spell], sense: int) -> Group:
+    """The one like thing that the track's end (or with a `sense` of -1, its start) went to, though no frame saw that
+    place empty. It is first seen as the thing leaves, and close by; or later, and straight ahead of it.
     """
-    if len(track) < 3 or len(track[-1].shown) > 2 or len(track[-2].shown) > 2:
-        return []
-    last, since = track[-1].shown[0], min(track[-3].shown, key=lambda number: abs(number - track[-1].shown[0]))
-    pace, patches = (
-        (_middle(track[-1]) - _middle(track[-3]))[:2] / (last - since),
-        [p for s in track for p in s.patches],
-    )
+    *before, end = track[::sense]
+    last, patches = end.shown[::sense][-1], [patch for spell in track for patch in spell.patches]
+    left_by = min(((number - last) * sense for number in end.gone if (number - last) * sense > 0), default=0)
+    pace = np.zeros(2)
+    if len(before) > 1 and max(len(end.shown), len(before[-1].shown)) <= 2:
+        pace = (_middle(end) - _middle(before[-2]))[:2] / abs(last - before[-2].shown[::sense][-1])
     found = []
     for other in others:
-        wait = min(other.shown, key=lambda number: abs(number - last)) - last
-        way, most = (_middle(other) - _middle(track[-1]))[:2], pace * wait
-        if all((number - last) * (last - since) > 0 for number in other.shown):
-            on_course = unit(way) @ unit(most) > ON_COURSE and np.linalg.norm(way) < 1.5 * np.linalg.norm(most)
-            found += [other] * bool(on_course and looks.likeness(frames, patches, other.patches))
+        wait, way = (other.shown[::sense][0] - last) * sense, (_middle(other) - _middle(end))[:2]
+        at_once = left_by > 0 and wait <= left_by + 1 and np.linalg.norm(way) < CLOSE_BY_M
+        ahead = unit(way) @ unit(pace) > ON_COURSE and np.linalg.norm(way) < 1.5 * wait * np.linalg.norm(pace)
+        if wait > 0 and (at_once or ahead) and looks.likeness(frames, patches, other.patches):
+            found.append(other)
     return found[0].patches if len(found) == 1 else []
 
 
