@@ -6,11 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from agents.protocols import pictures_in, text_in
-from motion import drawn_move, scanned
+from motion import scanned
 from toolkit import stage
 
 from kernel.scripts import call, play
 from theodolite.scene.state import Scale, World
+from theodolite.synthetic import furniture
+from theodolite.synthetic.model import Room, place
+from theodolite.synthetic.moves import slide
+from theodolite.synthetic.shell import shell
+from theodolite.synthetic.walk import held
 
 QUESTION = "How high is the top of the sofa?"
 
@@ -91,7 +96,10 @@ def test_react_even_with_no_memory(room):
 
 @pytest.mark.slow
 def test_a_thing_that_moves_is_tracked_and_has_no_one_place(tmp_path):
-    move = drawn_move(100, "jump")
+    chair = place("chair", furniture.chair(0.5, 0.9, (90, 60, 40), (160, 60, 50)), (1.4, 2.8, 0), 270)
+    cameras = [held((1.8 + 0.1 * number, 0.3, 1.5), 90, 22, 0) for number in range(6)]
+    empty = shell((4, 4), 2.5, (220, 220, 210), (190, 170, 130))
+    move = slide(Room((4, 4), 2.5, [chair], cameras, empty), 0, np.array([1.0, 0, 0]), 0, 2, 3)
     scene, oracle = scanned(move, tmp_path, width=240)
     frame, box = oracle.box(move.thing)[1:].split(":")
     shift = """centres = [geometry.box(world.points_of(mask)).centre[:2] for mask in track.values()]
@@ -100,7 +108,7 @@ ReturnAnswer(np.linalg.norm(centres - centres[0], axis=1).max())"""
     with oracle.installed():
         played = play(scene, tracked, "world.points_of(track)", shift, question="How far did it move?")
     assert "moving)" in played.told[0] and played.cells[0]["pictures"] and "no one place" in played.told[1]
-    assert played.outcome.answer == pytest.approx(np.linalg.norm(move.at(-1).centre - move.at(0).centre), abs=0.25)
+    assert played.outcome.answer == pytest.approx(1.0, abs=0.1)
 
 
 @pytest.mark.slow

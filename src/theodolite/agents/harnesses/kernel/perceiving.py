@@ -71,7 +71,13 @@ def masks(folder: Path, names: Iterable[str], only: int | None) -> Parcel:
         if own := dict(sorted((stored | carried).items())):
             arrays |= {f"{len(found)}-{number}": mask for number, mask in own.items()}
             found.append(
-                {"label": instance.label, "frames": list(own), "carried": list(carried), "motion": instance.motion}
+                {
+                    "label": instance.label,
+                    "frames": list(own),
+                    "carried": list(carried),
+                    "motion": instance.motion,
+                    "places": len(instance.stays),
+                }
             )
     return found, arrays
 

@@ -27,6 +27,7 @@ from theodolite.toolkit.table import COMMANDS
 _MOST_BYTES = 128 << 20  # of a request: 32 pictures
 _MOST_ANSWER_CHARACTERS = 300
 _CALL = re.compile(r"(?<=\.) [^.]*\btheo .*", re.DOTALL)  # the end of a message, from where it names a command
+_ONE_PLACE = "The Track {label!r} is of a thing that moved but was found in only one place, so it shows no path."
 _POINTED = "pointed"
 _POINT_AT_IT = "In a frame that has depth, find it by eye or by vlm.locate. Then call tools.segment_box."
 
@@ -147,4 +148,6 @@ class Services:
             remarks = [*reading.warnings, reading.conclusion * bool(text)]
             self.errands.remarks += remarks if self._offer.has("scene") else [_CALL.sub("", one) for one in remarks]
             names = [row["of"] for row in reading.rows]
-            return perceiving.masks(self._brief.run.scene, names, None if follow else frame)
+            found, arrays = perceiving.masks(self._brief.run.scene, names, None if follow else frame)
+        self.errands.remarks += [_ONE_PLACE.format(**one) for one in found if follow and one["places"] == 1]
+        return found, arrays
