@@ -9,10 +9,12 @@ import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry.boxes import Box
+from theodolite.perception.motion import linking
+from theodolite.perception.motion.chase import followed
+from theodolite.perception.motion.still import clear_out
 from theodolite.perception.objects import search
 from theodolite.perception.objects.associate import overlaps, same_object
 from theodolite.perception.objects.build import measured, patches_of
-from theodolite.perception.objects.follow import follow
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.illusions import is_picture, original_of
 from theodolite.perception.objects.patches import Patch, lift
@@ -22,7 +24,7 @@ from theodolite.perception.segment.models import Cue
 from theodolite.scene.frames import DEPTH_HINT, depth_frames, depth_map, frame_at
 from theodolite.scene.state import Instance
 from theodolite.scene.store import Draft
-from theodolite.toolkit import measuring, names, places, searches
+from theodolite.toolkit import measuring, names, places, searches, tracks
 from theodolite.toolkit.grammar import Prompt, Spot
 from theodolite.toolkit.numbers import Ruler
 from theodolite.toolkit.reading import Reading, Row
@@ -66,7 +68,7 @@ def _by_pointing(session: Session, name: str, box: Spot | None, points: list[Spo
     old, patches = scene.state.find(name), _pointed_patches(frames, name, box, points)
     new = _followed(frames, _blank(name, box), patches)
     told = ""
-    if old and max(overlaps(scene, old, new)) > 0.2:
+    if old and (max(overlaps(scene, old, new)) > 0.2 or (old.stays and new.stays)):
         kept = [p for p in patches_of(frames, old) if p.pointed and all(p.frame != q.frame for q in patches)]
         new = _followed(frames, replace(old, source=new.source), kept + patches)
     elif old:
@@ -110,7 +112,7 @@ def _blank(name: str, box: Spot | None) -> Instance:
 
 
 def _followed(frames: Frames, instance: Instance, patches: list[Patch]) -> Instance:
-    return measured(frames, instance, follow(frames, patches, frames.numbers, instance.label))
+    return measured(frames, instance, followed(frames, patches, instance.label))
 
 
 def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
@@ -130,6 +132,7 @@ def _by_words(session: Session, prompts: list[Prompt]) -> Reading:
         known_as = f" (the detector knows it only as {kind!r})" if kind == vocabulary.broader_class(word) else ""
         which = f"{len(found)}: {listed(instance.name for instance in found)}" if found else "none"
         names.warn_of_illusions(session, kind)
+        tracks.warn_of_doubles(session, found)
         outcome = "could not confirm one" if kind in unsure else f"found {which}"
         sentences.append(f"Looked for {word}{known_as} and {outcome}.")
     session.warnings += [f"{error.message} {error.hint}" for error in unsure.values()]
@@ -189,7 +192,7 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
     earlier = [one for one in scene.state.instances if one.kind == kind and one.source == "detector"]
     known = {one: patches_of(frames, one) for one in earlier if one.group == frames.group}
     label = earlier[0].label if earlier else label
-    for group in search.objects(frames, sightings, list(known.values())):
+    for group in linking.objects(frames, sightings, list(known.values())):
         if olds := [one for one, patches in known.items() if set(patches) & set(group)]:
             if len(olds) == 1 and len(group) > len(known[olds[0]]):
                 _store(session, measured(frames, olds[0], group))
@@ -200,7 +203,7 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
     alike = [one for one in scene.state.instances if one.kind == kind and one.group == frames.group]
     for one in alike:
         is_new = one.source == "detector" and all(one.name != old.name for old in earlier)
-        if is_new and (original := original_of(frames, one, alike)):
+        if is_new and not one.stays and (original := original_of(frames, one, alike)):
             _store(session, replace(one, illusion=f"a reflection of {original.name}"))
 
 
@@ -233,15 +236,15 @@ def _store(session: Session, instance: Instance) -> Instance:
         twin = next((old for old in scene.state.instances if same_object(scene, old, instance)), None)
         instance = replace(instance, same_as=(twin.same_as or twin.name) if twin else None)
     scene.state = scene.state.with_instance(instance)
+    clear_out(scene, instance.group)
     return instance
 
 
 def _size(session: Session, instance: Instance) -> str:
     length, width = sorted(instance.box.size[:2], reverse=True)
     say = Ruler(session.scene.state.focused(instance.group).scale).say
-    return f"seen as {length:.2f} by {width:.2f} by {say(instance.box.height)} tall"
+    return f"seen as {length:.2f} by {width:.2f} by {say(instance.box.height)} tall{', moving' * bool(instance.stays)}"
 
 
 def _row(instance: Instance) -> Row:
-    motion = "static" if len(instance.views) > 1 else None  # its views agree on where it is
-    return {"of": instance.name, "label": instance.label, "frames": list(instance.frames), "motion": motion}
+    return {"of": instance.name, "label": instance.label, "frames": list(instance.frames), "motion": instance.motion}
