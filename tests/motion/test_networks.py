@@ -58,8 +58,11 @@ def test_missing_weights_are_named(fresh, jumped, monkeypatch):
 
 @pytest.mark.slow
 def test_pi3_mos_gives_what_its_own_code_gives(tmp_path, monkeypatch):
-    """On random weights, of full size: 4 GB on disk, and twice that in memory."""
-    network = pytest.importorskip("pi3.models.pi3").Pi3().eval()
+    """On random weights, with each stack of blocks cut to two."""
+    upstream = pytest.importorskip("pi3.models.pi3")
+    for name in ("pi3", "layers.transformer_head", "dinov2.models.vision_transformer"):
+        monkeypatch.setattr(f"pi3.models.{name}.range", lambda *limits: range(*limits)[:2], raising=False)
+    network = upstream.Pi3().eval()
     import torch
     from pi3.utils.basic import load_images_as_tensor
     from safetensors.torch import save_file

@@ -79,7 +79,7 @@ def warn_of_doubles(session: Session, found: Sequence[Instance]) -> None:
     """A thing that moved out of sight may be the like one that turns up later, in a place never seen empty."""
     for a, b in permutations(found, 2):
         alike = a.label == b.label and a.group == b.group and (a.stays or b.stays)
-        if alike and a.views and b.views and a.frames[-1] < b.frames[0]:
+        if alike and a.views and b.views and a.views[-1].frame < b.views[0].frame:
             both = f"--of {quote(a.name)} --of {quote(b.name)}"
             session.warnings.append(
                 f"{a.name} may have moved to become {b.name}. Compare them: theo frames {both}. "

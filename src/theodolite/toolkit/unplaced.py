@@ -21,7 +21,7 @@ def _explains(scene: Draft, instance: Instance, glimpse: Glimpse) -> bool:
     if not instance.points or instance.group != scene.state.frames[glimpse.frame].group:
         return False
     view = depth_map(scene, glimpse.frame)
-    sight = view.sight(scene.blobs.array(instance.points)[::8])
+    sight = view.sight(scene.blobs.array(instance.at(glimpse.frame).points or "")[::8])
     shares = np.column_stack([sight.columns, sight.rows])[sight.inside] / view.depth.shape[::-1]
     within = ((shares >= glimpse.box[:2]) & (shares <= glimpse.box[2:])).all(axis=1)
     return bool(within.sum() > LEAST_SHARE * max(len(within), 1))
