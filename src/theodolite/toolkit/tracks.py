@@ -89,7 +89,7 @@ def warn_of_doubles(session: Session, found: Sequence[Instance]) -> None:
 
 def _steps(session: Session, thing: Instance) -> tuple[list[Measure], list[tuple[int, int]]]:
     """The steps that are longer than their error, so that jitter adds nothing, and the frames between which it went."""
-    steps, spans, origin = [], list[tuple[int, int]](), thing.stays[0]
+    steps, spans, origin = list[Measure](), list[tuple[int, int]](), thing.stays[0]
     for stay in thing.stays[1:]:
         step = measuring.centre_distance(session.scene.state, *_ends(thing, origin, stay))
         if step.is_clear(0.005):

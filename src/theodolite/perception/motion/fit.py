@@ -68,7 +68,8 @@ def fit(earlier: Sequence[Patch], later: Sequence[Patch], likely_deg: float = 0.
     holds = bool(conflict[0] < MOST_CONFLICT and contact[0] > LEAST_CONTACT)
     placed = transform(best, source)  # one side may be a part of the other, which has nothing to match the rest
     residual = min(float(np.median(KDTree(a).query(b[::8])[0])) for a, b in ((placed, target), (target, placed)))
-    turn = max(2.0, float(off_deg[close].max())) if holds and not rivals.any() else None
+    spread = max(2.0, float(off_deg[close].max()))
+    turn = spread if holds and spread < OTHER_TURN_DEG / 2 and not rivals.any() else None
     return Fit(best, holds, residual, max(0.015, float(off_m[close].max())), turn)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from theodolite.geometry import Array
+from theodolite.geometry.boxes import upright_box
 from theodolite.geometry.poses import unit
 from theodolite.perception.motion import looks
 from theodolite.perception.motion.chase import chased
@@ -86,9 +87,12 @@ def _beyond(frames: Frames, track: Sequence[Spell], others: Sequence[Spell], sen
     pace = np.zeros(2)
     if len(before) > 1 and max(len(end.shown), len(before[-1].shown)) <= 2:
         pace = (_middle(end) - _middle(before[-2]))[:2] / abs(last - before[-2].shown[::sense][-1])
-    found = []
+    found, place = [], upright_box(pooled(end.patches, 400))
     for other in others:
-        wait, way = (other.shown[::sense][0] - last) * sense, (_middle(other) - _middle(end))[:2]
+        # Where the two overlap, the thing's own surface seems to show the other still there.
+        overlap = place.distance(_middle(other)) < 0.05
+        seen = [patch.frame for patch in other.patches] if overlap else other.shown
+        wait, way = (seen[::sense][0] - last) * sense, (_middle(other) - _middle(end))[:2]
         at_once = left_by > 0 and wait <= left_by + 1 and np.linalg.norm(way) < CLOSE_BY_M
         ahead = unit(way) @ unit(pace) > ON_COURSE and np.linalg.norm(way) < 1.5 * wait * np.linalg.norm(pace)
         if wait > 0 and (at_once or ahead) and looks.likeness(frames, patches, other.patches):

@@ -36,7 +36,7 @@ def colours_at(frames: Frames, number: int, rows: Array, columns: Array) -> Arra
     picture, some = _PICTURES[view], np.linspace(0, len(rows) - 1, SAMPLES).astype(int)
     height, width = view.depth.shape
     found = picture[rows[some] * picture.shape[0] // height, columns[some] * picture.shape[1] // width]
-    return cv2.cvtColor(found[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0] * np.float32([LIGHTNESS, 1, 1])
+    return cv2.cvtColor(found[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0] * np.array([LIGHTNESS, 1, 1])
 
 
 def colours_of(frames: Frames, patch: Patch) -> Array:
