@@ -79,7 +79,7 @@ def warn_of_doubles(session: Session, found: Sequence[Instance]) -> None:
     """A thing that moved out of sight may be the like one that turns up later, in a place never seen empty."""
     for a, b in permutations(found, 2):
         alike = a.label == b.label and a.group == b.group and (a.stays or b.stays)
-        if alike and a.views and b.views and a.frames[-1] < b.frames[0]:
+        if alike and a.views and b.views and a.views[-1].frame < b.views[0].frame:
             both = f"--of {quote(a.name)} --of {quote(b.name)}"
             session.warnings.append(
                 f"{a.name} may have moved to become {b.name}. Compare them: theo frames {both}. "
@@ -89,7 +89,7 @@ def warn_of_doubles(session: Session, found: Sequence[Instance]) -> None:
 
 def _steps(session: Session, thing: Instance) -> tuple[list[Measure], list[tuple[int, int]]]:
     """The steps that are longer than their error, so that jitter adds nothing, and the frames between which it went."""
-    steps, spans, origin = [], list[tuple[int, int]](), thing.stays[0]
+    steps, spans, origin = list[Measure](), list[tuple[int, int]](), thing.stays[0]
     for stay in thing.stays[1:]:
         step = measuring.centre_distance(session.scene.state, *_ends(thing, origin, stay))
         if step.is_clear(0.005):
