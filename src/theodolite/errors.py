@@ -19,6 +19,10 @@ class TheoError(Exception):
         return {"error": {"code": self.code, "message": self.message, "hint": self.hint}}
 
 
+class Outage(TheoError):
+    """A server is down or overloaded, and the same call may work later."""
+
+
 class InputError(TheoError):
     """The call or an input file is wrong."""
 

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from theodolite.cli import extras
+from theodolite import extras
 from theodolite.cli.client import main
 
 
@@ -42,7 +42,7 @@ def test_it_finds_what_is_there_and_never_prints_the_key(bare):
     assert "hunter2" not in json.dumps(found)
 
 
-@pytest.mark.parametrize("extra", extras.PACKAGES)
+@pytest.mark.parametrize("extra", ["mcp", "view"])
 def test_a_missing_extra_is_one_hint_and_doctor_opens_no_socket(extra, monkeypatch, capsys, tmp_path):
     monkeypatch.setitem(extras.PACKAGES, extra, "not_installed")
     monkeypatch.setenv("HOME", str(tmp_path))

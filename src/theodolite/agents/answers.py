@@ -14,6 +14,7 @@ _DOUBT = re.compile(r"\b(?:I|or|perhaps|maybe|cannot|can't|unable|unknown|unclea
 _ASKS_A_NUMBER = re.compile(
     r"\bhow (?:many|far|long|tall|high|wide|deep)\b|\bwhat(?: is|'s) the (?:length|width|height|distance|area)\b", re.I
 )
+_NAMED_NUMBERS = re.compile(r"\w+ ?: ?[-+.\d]+(?:, ?\w+ ?: ?[-+.\d]+)+")  # as in move_left:0.4,rotate_up:10
 _MOST_WORDS = 4  # of a reply with no mark, to be an answer and not talk
 
 
@@ -24,6 +25,8 @@ def read_answer(question: Question, reply: str) -> Answer | None:
     if not lines or (len(lines) > 1 and not marked):
         return None
     said = lines[0]
+    if not question.options and _NAMED_NUMBERS.fullmatch(said):
+        return said
     if (answer := _value(question, said)) is not None:
         return answer
     head, aside, *_ = [*_ASIDE.split(said, maxsplit=1), ""]

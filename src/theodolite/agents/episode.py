@@ -44,10 +44,12 @@ def ask(
     scene: Path | None = None,
     recon: Sequence[str] = (),
     on_call: OnCall = lambda argv, result: None,
+    figures: bool = True,
 ) -> Outcome:
     """Answers the question on the toolkit's scene, which the `recon` call builds first if there is one.
 
     `scene` is that scene's folder, if it is not `scene` in `run_folder`.
+    Without `figures`, the report has only the pictures that the episode itself drew.
     A question or settings that the harness cannot take raise before any call is made or any file is written.
     A later failure raises too, and leaves the trajectory and the report in `run_folder`.
     """
@@ -74,8 +76,8 @@ def ask(
             raise
         finally:
             trajectory.save()
-            figures = draw_figures(trajectory, toolkit, run.scene)
-            write_whole(report, render_report(trajectory, figures).encode(errors="replace"))
+            drawn = draw_figures(trajectory, toolkit, run.scene) if figures else []
+            write_whole(report, render_report(trajectory, drawn).encode(errors="replace"))
     except BrokenPipeError:  # from on_call: the caller's output, not the run's folder
         raise
     except OSError as error:

@@ -26,7 +26,6 @@ _SCALES = {
 
 
 def render_report(trajectory: Trajectory, figures: Sequence[Reading] = ()) -> str:
-    page = Template(files("theodolite.agents").joinpath("report.html").read_text(encoding="utf-8"))
     question, gallery = Question.read(trajectory.question), Gallery()
     sections = {
         "What it rests on": joined(_ground(trajectory, reading) for reading in grounds(trajectory)),
@@ -35,9 +34,14 @@ def render_report(trajectory: Trajectory, figures: Sequence[Reading] = ()) -> st
         "Steps": tag("ol.steps", *(step_item(step, gallery) for step in trajectory.steps)),
         "Cost": _cost(trajectory),
     }
-    return page.substitute(
-        question=joined([question.stem]),
-        result=_result(trajectory, question),
+    return whole_page(question.stem, _result(trajectory, question), sections)
+
+
+def whole_page(title: str, result: Html, sections: dict[str, Html]) -> str:
+    """A section with nothing in it is left out."""
+    return Template(files("theodolite.agents").joinpath("report.html").read_text(encoding="utf-8")).substitute(
+        question=joined([title]),
+        result=result,
         sections=joined(tag("section", tag("h2", title), inside) for title, inside in sections.items() if inside),
     )
 

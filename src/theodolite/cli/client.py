@@ -9,7 +9,7 @@ from theodolite.cli.words import command_first, wants_help, wants_json
 from theodolite.errors import TheoError
 
 # The names in `jobs.JOBS`, which is too slow to import for every call.
-JOB_NAMES = ("ask", "demo", "view", "mcp", "skill", "doctor", "batch", "stop")
+JOB_NAMES = ("ask", "demo", "view", "eval", "compare", "serve", "mcp", "skill", "doctor", "batch", "stop")
 
 INTERRUPTED = 130
 PIPE_CLOSED = 141

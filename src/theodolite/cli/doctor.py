@@ -5,9 +5,10 @@ from dataclasses import asdict
 from textwrap import wrap
 
 import theodolite
+from theodolite import extras
 from theodolite.agents import skill
 from theodolite.agents.availability import Availability, availability
-from theodolite.cli import console, doctor_checks, extras
+from theodolite.cli import console, doctor_checks
 from theodolite.files import cache_folder
 
 
@@ -38,7 +39,7 @@ def doctor(scene: str | None, as_json: bool) -> int:
 
 
 def _extra(name: str) -> Availability:
-    return doctor_checks.package(name, extras.PACKAGES[name], f"theo {name}", extras.install_hint(name))
+    return doctor_checks.package(name, extras.PACKAGES[name], extras.use_of(name), extras.install_hint(name))
 
 
 def _skill(agent: str) -> Availability:

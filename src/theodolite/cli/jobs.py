@@ -1,5 +1,6 @@
 """The commands that are whole jobs rather than calls on a scene. They run in the client's process."""
 
+from theodolite.cli.research_jobs import research_jobs
 from theodolite.toolkit import grammar
 from theodolite.toolkit.calls import parser_for
 from theodolite.toolkit.declare import Arg, Command
@@ -72,7 +73,7 @@ _JOBS = (
     Command("stop", "End the resident process now, and free its memory.", "theodolite.cli.stop:stop", example="stop"),
 )
 
-JOBS = {job.name: job for job in _JOBS}
+JOBS = {job.name: job for job in (*_JOBS, *research_jobs(ask=_JOBS[0]))}
 
 
 def run_job(argv: list[str]) -> int:

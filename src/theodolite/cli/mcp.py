@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from theodolite import extras
 from theodolite.api import scene_folder
-from theodolite.cli import console, extras
+from theodolite.cli import console
 from theodolite.cli.link import Link
 from theodolite.cli.toolkit import toolkit_over
 from theodolite.toolkit.reading import Reading

@@ -6,8 +6,9 @@ import time
 import webbrowser
 from contextlib import suppress
 
+from theodolite import extras
 from theodolite.api import scene_folder
-from theodolite.cli import console, extras
+from theodolite.cli import console
 from theodolite.cli.toolkit import shell_line
 
 _LOOK_EVERY_S = 0.5

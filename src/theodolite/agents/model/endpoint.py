@@ -11,7 +11,7 @@ import openai
 
 from theodolite.agents.model.dialect import Dialect, Json, Reply
 from theodolite.agents.settings import CONFIGURE_A_MODEL, Settings
-from theodolite.errors import InputError, TheoError
+from theodolite.errors import InputError, Outage, TheoError
 
 _RETRIES = 4  # the SDK waits 0.5, 1, 2 and 4 s, or as long as the server asks
 _CONNECT_S = 10.0
@@ -34,7 +34,7 @@ class Rejected(TheoError):
     body: str
 
 
-class Silence(TheoError):
+class Silence(Outage):
     """No reply came in the time given."""
 
 
@@ -67,18 +67,18 @@ class Endpoint:
         except TimeoutError:
             raise Silence("model_timeout", self._told(f"gave no reply in {seconds:.0f} s."), _CHECK_URL) from None
         except openai.OpenAIError:
-            raise TheoError("model_unreachable", self._told("could not be reached."), _CHECK_URL) from None
+            raise Outage("model_unreachable", self._told("could not be reached."), _CHECK_URL) from None
         try:
             return dialect.read(self._hide(body) if len(self._key) >= _SHORTEST_SECRET else body)
         except (ValueError, LookupError, TypeError, AttributeError):
             what = f"sent something that is not {dialect.reply_name}: {_quote(self._hide(body))}"
-            raise TheoError("model_reply", self._told(what), _CHECK_URL) from None
+            raise Outage("model_reply", self._told(what), _CHECK_URL) from None
 
     def _refusal(self, status: int, body: str, dialect: Dialect) -> TheoError:
         hint = _STATUS_HINTS.get(status, "Ask again, or look at the server's log.").format(path=dialect.path)
         told = "model_refused", self._told(f"answered with status {status}: {_quote(body)}"), hint
         if status not in (400, 413, 422):
-            return TheoError(*told)
+            return Outage(*told) if status in (408, 409, 429) or status >= 500 else TheoError(*told)
         rejected = Rejected(*told)
         rejected.status, rejected.said, rejected.body = status, _quote(body), body
         return rejected

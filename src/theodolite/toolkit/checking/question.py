@@ -96,6 +96,9 @@ def bare(value: str) -> str:
 
 def _split_options(line: str) -> tuple[str, dict[str, str]]:
     """Options are marked `A.`, `A)`, `(A)` or `A:`, two or more, in the alphabet's order and in one style."""
+    stem, heading, rest = line.rpartition(" Options: ")
+    if heading and (found := _split_options(f" {rest}"))[1] and not found[0]:  # a "point A." before it is no option
+        return stem, found[1]
     for style in (r"\({}\) ?", r"{}\) ?", r"{}\. ", r"{}: "):
         for letters in (ascii_uppercase, ascii_uppercase.lower()):
             marks: list[re.Match[str]] = []

@@ -13,7 +13,7 @@ from theodolite.perception.reconstruct.da3.presets import preset_named
 from theodolite.perception.reconstruct.estimate import Estimate, Source
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.recon_reading import scene_reading
-from theodolite.toolkit.session import Session
+from theodolite.toolkit.session import Progress, Session
 from theodolite.toolkit.wording import counted, listed
 
 BACKENDS = ("auto", "sensor", "da3", "sfm")
@@ -29,7 +29,7 @@ def recon(
     intrinsics: Intrinsics | None,
 ) -> Reading:
     scene, old = session.scene, session.scene.state
-    backend = _asked(backend, preset)
+    backend = asked_backend(backend, preset)
     if not inputs and old.frames and backend == "auto":
         return scene_reading(session, "The scene is already built")
     paths = [session.cwd / Path(path).expanduser() for path in inputs]
@@ -55,7 +55,7 @@ def recon(
     estimate = _estimate(session, capture, shots, sources, chosen, preset)
     session.details += [*capture.notes, *estimate.notes, *assemble(scene, frames, sources, estimate, session.progress)]
     scene.state = replace(
-        scene.state, input_digest=digest, made_by=_method(chosen, preset), last_number=old.last_number
+        scene.state, input_digest=digest, made_by=method_name(chosen, preset), last_number=old.last_number
     )
 
     if len(shots) < len(capture.shots):
@@ -68,7 +68,7 @@ def recon(
     return reading
 
 
-def _asked(backend: str | None, preset: str | None) -> str:
+def asked_backend(backend: str | None, preset: str | None) -> str:
     if (backend := (backend or "auto").lower()) not in BACKENDS:
         raise InputError("unknown_backend", f"There is no back end {backend!r}.", f"Use {listed(BACKENDS, 'or')}.")
     if not preset:
@@ -79,15 +79,21 @@ def _asked(backend: str | None, preset: str | None) -> str:
     return "da3"
 
 
-def _available(session: Session, backend: str, preset: str | None) -> str:
-    """What `auto` comes to for colour frames."""
+def available_backend(backend: str, preset: str | None, progress: Progress = lambda _: None) -> tuple[str, str | None]:
+    """What `auto` comes to for colour frames, and why if that is not the network."""
     if backend != "auto":
-        return backend
+        return backend, None
     from theodolite.perception.reconstruct.da3.backend import unavailable
 
-    if cause := unavailable(preset or "default", session.progress):
+    cause = unavailable(preset or "default", progress)
+    return "sfm" if cause else "da3", cause
+
+
+def _available(session: Session, backend: str, preset: str | None) -> str:
+    chosen, cause = available_backend(backend, preset, session.progress)
+    if cause:
         session.details.append(f"Depth Anything 3, which needs fewer views and gives metres, was not used: {cause}")
-    return "sfm" if cause else "da3"
+    return chosen
 
 
 def _estimate(
@@ -100,7 +106,7 @@ def _estimate(
     return from_colour.estimate(sources, shots, (preset or "default") if backend == "da3" else None, session.progress)
 
 
-def _method(backend: str, preset: str | None) -> str:
+def method_name(backend: str, preset: str | None) -> str:
     return f"da3 {(preset or 'default').lower()}" if backend == "da3" else backend
 
 
@@ -108,7 +114,7 @@ def _holds(session: Session, digest: str, backend: str, preset: str | None) -> b
     """Whether the scene is whole and was made from this input in this way. `auto` takes any way that placed frames."""
     state = session.scene.state
     made_by = state.made_by or ("sensor" if state.cloud else "")
-    if digest != state.input_digest or not (made_by if backend == "auto" else made_by == _method(backend, preset)):
+    if digest != state.input_digest or not (made_by if backend == "auto" else made_by == method_name(backend, preset)):
         return False
     blobs = [state.cloud, *(world.cloud for world in state.other_worlds)]
     blobs += [blob for frame in state.frames for blob in (frame.image, frame.thumbnail, frame.depth)]

@@ -1,0 +1,1 @@
+"""Benchmarks: their files and metrics, runs of many episodes, and paired comparison."""

@@ -1,0 +1,117 @@
+"""Frames are built into a scene once, in the cache. Each question gets a copy that no other has touched."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+import theodolite
+from theodolite.api import Scene
+from theodolite.capture.discover import read_capture
+from theodolite.evaluate.items import Medium
+from theodolite.evaluate.store import RunFolder
+from theodolite.files import cache_folder
+from theodolite.perception.reconstruct import decoding
+from theodolite.scene import manifest, store
+from theodolite.toolkit.calls import to_argv
+from theodolite.toolkit.commands.recon import asked_backend, available_backend, method_name
+from theodolite.toolkit.table import COMMANDS
+
+_FRAMES_ONLY = "frames only"
+
+
+def built(media: Sequence[Medium], flags: dict[str, Any], run: RunFolder, measured: bool) -> Path:
+    """The folder of a scene of these inputs, which must not be changed. `flags` are those of `recon`."""
+    if len(media) == 1 and (media[0].path / "scene.json").is_file():
+        return media[0].path
+    method = _method(media, flags, run) if measured and media else _FRAMES_ONLY
+    made_from = (theodolite.__version__, manifest.FORMAT, method, flags["max_frames"], flags["intrinsics"])
+    name = hashlib.sha256(repr((made_from, list(map(_digest, media)))).encode()).hexdigest()[:32]
+    folder = cache_folder() / "scenes" / name
+    if not (folder / "scene.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "building.lock"):
+            if not (folder / "scene.json").exists():
+                _build(folder, media, method, flags)
+    return folder
+
+
+def copy_scene(source: Path, folder: Path) -> None:
+    """Blobs never change, so links stand for them. The journal and the history stay behind."""
+    (folder / "blobs").mkdir(parents=True)
+    for blob in (source / "blobs").glob("*"):
+        (folder / "blobs" / blob.name).symlink_to(blob.absolute())
+    shutil.copyfile(source / "scene.json", folder / "scene.json")
+
+
+def _method(media: Sequence[Medium], flags: dict[str, Any], run: RunFolder) -> str:
+    """As a scene's `made_by`. `auto` keeps to what it first came to in this run, whatever has been installed since."""
+    backend = asked_backend(flags["backend"], flags["preset"])
+    if backend == "sensor" or (backend == "auto" and _has_depth(media, flags)):
+        return "sensor"
+    if backend == "auto" and (pinned := run.perception().get("back end")):
+        return str(pinned)
+    method = method_name(available_backend(backend, flags["preset"])[0], flags["preset"])
+    run.pin("back end", method)
+    return method
+
+
+def _has_depth(media: Sequence[Medium], flags: dict[str, Any]) -> bool:
+    return (
+        len(media) == 1
+        and _is_capture(media[0])
+        and any(shot.depth for shot in read_capture([media[0].path], flags["intrinsics"]).shots)
+    )
+
+
+def _is_capture(medium: Medium) -> bool:
+    return medium.path.is_dir() or medium.path.suffix.lower() == ".json"
+
+
+def _digest(medium: Medium) -> object:
+    if not _is_capture(medium):
+        return hashlib.sha256(medium.read()).hexdigest()
+    top = medium.path if medium.path.is_dir() else medium.path.parent
+    files = sorted(Path(folder, name) for folder, _, names in os.walk(top, followlinks=True) for name in names)
+    return str(medium.path), [
+        (str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()
+    ]
+
+
+def _build(folder: Path, media: Sequence[Medium], method: str, flags: dict[str, Any]) -> None:
+    shutil.rmtree(inputs := folder / "inputs", ignore_errors=True)
+    inputs.mkdir()
+    try:
+        paths = [_unnamed(medium, inputs / f"input-{number}") for number, medium in enumerate(media)]
+        if method == _FRAMES_ONLY:
+            store.transact(folder, lambda draft: _add_frames(draft, paths, flags), lambda *_: None)
+        else:
+            Scene(folder).run(to_argv(COMMANDS["recon"], flags | {"inputs": paths, "backend": method.split()[0]}))
+    finally:
+        shutil.rmtree(inputs)
+
+
+def _unnamed(medium: Medium, stem: Path) -> Path:
+    """The file under a name that tells nothing. A capture needs its names, which the episode withholds."""
+    if _is_capture(medium):
+        return medium.path
+    path = stem.with_suffix(Path(medium.name).suffix)
+    if medium.member:
+        path.write_bytes(medium.read())
+    else:
+        path.symlink_to(medium.path)
+    return path
+
+
+def _add_frames(draft: store.Draft, paths: list[Path], flags: dict[str, Any]) -> None:
+    """The frames that `recon` would keep, for a model that is given no tools to use their geometry."""
+    frames = []
+    if paths:
+        capture = read_capture(paths, flags["intrinsics"], max_frames=flags["max_frames"])
+        frames, _ = decoding.decode(capture, decoding.choose_shots(capture, flags["max_frames"]), draft.blobs)
+    draft.state = replace(draft.state, frames=tuple(frames))
