@@ -48,9 +48,10 @@ def evaluate(
     items = choose(items, _path(ids) if ids else None, limit, PAPERS_SEED if seed is None else seed)
     plan = Plan(name, config, items, settings, recon | {"max_frames": recon["max_frames"] or usual_frames})
     run = RunFolder(_path(out))
-    given = {name: value for name, value in {"threads": jobs, "patience_s": patience}.items() if value is not None}
+    asked: dict[str, Any] = {"threads": jobs, "patience_s": patience}
+    given = {name: value for name, value in asked.items() if value is not None}
     try:
-        summary = run_plan(plan, run, cluster=cluster, on_progress=_show_progress, **given)  # type: ignore[arg-type]
+        summary = run_plan(plan, run, cluster=cluster, on_progress=_show_progress, on_outage=console.complain, **given)
     except TheoError as error:
         if error.exit_code == 1:
             error.hint = f"{error.hint} No answer is lost: the same command goes on from here.".strip()

@@ -10,7 +10,7 @@ from threading import Thread
 from typing import Any
 
 from theodolite import extras
-from theodolite.errors import TheoError
+from theodolite.errors import InputError, TheoError
 from theodolite.evaluate.worker import Batch, Job, answer_batch
 
 Failures = dict[str, str]
@@ -65,10 +65,18 @@ def on_cluster(job: Job, batches: Sequence[Batch], address: str) -> Iterator[Fut
     with client:
         futures: Futures = [Future() for _ in batches]
         keys = [f"scene-{job.token}-{number}" for number in range(len(batches))]
-        tasks = client.map(answer_batch, [job] * len(batches), batches, key=keys)
+        tasks = client.map(_on_worker, [job] * len(batches), batches, key=keys)
         for task, batch, future in zip(tasks, batches, futures, strict=True):
             task.add_done_callback(partial(_settle, future, result, batch))
         yield futures
+
+
+def _on_worker(job: Job, batch: Batch) -> Failures:
+    """Subclasses of the errors need not survive pickling."""
+    try:
+        return answer_batch(job, batch)
+    except TheoError as error:
+        raise (InputError if error.exit_code == 2 else TheoError)(error.code, error.message, error.hint) from None
 
 
 def _settle(future: Future[Failures], work: Callable[..., Failures], *arguments: Any) -> Future[Failures]:

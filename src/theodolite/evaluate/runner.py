@@ -43,6 +43,7 @@ def run_plan(
     cluster: str | None = None,
     patience_s: float = 300,
     on_progress: Callable[[Results, int], None] = lambda results, failed: None,
+    on_outage: Callable[[str], None] = lambda message: None,
 ) -> Record:
     """Asks what the run lacks, and gives its summary, which is written however the run ends."""
     settings = replace(plan.settings, without=read_parts(plan.settings.without))
@@ -67,10 +68,14 @@ def run_plan(
                     on_progress(results, len(failures))
                     done, waiting = wait(waiting, _LOOK_EVERY_S, FIRST_EXCEPTION)
                     results.refresh()
+                    if (note := run.path / "outage").exists():
+                        on_outage(f"{note.read_text(encoding='utf-8')} Trying again for up to {patience_s:g} s.")
+                        note.unlink()
                     for future in done:
                         failures |= future.result()
         finally:
-            (run.path / "running").unlink(missing_ok=True)
+            for passing in ("running", "outage"):
+                (run.path / passing).unlink(missing_ok=True)
             results.refresh()
             summary = results.save(failures)
     return summary

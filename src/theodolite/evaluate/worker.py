@@ -24,7 +24,8 @@ from theodolite.errors import EvidenceError, InputError, Outage, TheoError
 from theodolite.evaluate.items import Medium
 from theodolite.evaluate.scenes import built, copy_scene
 from theodolite.evaluate.store import Record, RunFolder
-from theodolite.perception.segment import models
+from theodolite.files import write_whole
+from theodolite.perception.segment import choice
 from theodolite.toolkit.checking.question import Question
 from theodolite.toolkit.reading import Reading
 
@@ -68,12 +69,12 @@ def answer_batch(job: Job, batch: Batch) -> dict[str, str]:
     @cache
     def scene() -> Path:
         if measured:
-            for part, model in models.chosen_models()._asdict().items():
-                job.run.pin(part, type(model).__name__)
+            choice.fetch_best(lambda _: None)  # now, or the first search would change it
+            job.run.pin("detector", choice.at_hand().name)
         try:
             return built(batch.media, job.recon, job.run, measured)
         except (InputError, EvidenceError, OSError) as error:
-            if getattr(error, "code", "") in ("mixed_settings", "bad_device", "bad_token"):
+            if getattr(error, "code", "") in ("mixed_settings", "bad_device"):
                 raise
             names = ", ".join(medium.name for medium in batch.media[:3])
             raise _Failed(f"No scene could be built from {names}: {getattr(error, 'message', error)}") from error
@@ -96,9 +97,11 @@ def _patiently(job: Job, item_id: str, episode: Callable[[], Record]) -> None:
     while job.wanted:
         try:
             return job.run.finish(item_id, episode())
-        except Outage:
+        except Outage as outage:
             if waited_s >= job.patience_s:
                 raise
+            if not waited_s:
+                write_whole(job.run.path / "outage", outage.message.encode(errors="replace"))
         until = time.monotonic() + min(wait_s, job.patience_s - waited_s)
         while job.wanted and time.monotonic() < until:
             time.sleep(min(wait_s, _WOKEN_EVERY_S))
@@ -123,7 +126,7 @@ def _episode(question: str, settings: Settings, scene: Callable[[], Path], folde
         try:
             return Scene(folder / "scene").run(argv)
         except TheoError as error:
-            if error.exit_code == 1 or error.code in ("broken_scene", "bad_device", "bad_token"):
+            if error.exit_code == 1 or error.code in ("broken_scene", "bad_device"):
                 faults.append(error)
             raise
         except Exception as error:  # a fault of the toolkit's own, which the agent is told of as in `ask`

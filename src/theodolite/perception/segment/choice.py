@@ -10,6 +10,7 @@ from typing import NamedTuple
 from theodolite.errors import InputError
 from theodolite.files import cache_folder, write_whole
 from theodolite.perception import hub
+from theodolite.perception.remote import served
 
 
 class Option(NamedTuple):
@@ -38,7 +39,12 @@ def named() -> Option | None:
 
 
 def at_hand() -> Option:
-    """The one that would search with no more downloads. Readouts ask this, so it needs no PyTorch and no network."""
+    """The one that would search with no more downloads. Readouts ask this, so it needs no PyTorch and no hub."""
+    return named() or _at_hand()
+
+
+@served(heavy=False)
+def _at_hand() -> Option:
     if option := named():
         return option
     if hub.find(SAM3.repository) and may_have_gpu() and not (cache_folder() / "no-gpu").exists():
@@ -48,7 +54,12 @@ def at_hand() -> Option:
 
 def fetch_best(progress: Callable[[str], None]) -> dict[Option, str]:
     """Brings the best detector to hand. Gives the better ones that could not be had, each with the cause."""
-    if option := named():
+    return _fetch(named(), progress)
+
+
+@served(heavy=False)
+def _fetch(asked: Option | None, progress: Callable[[str], None]) -> dict[Option, str]:
+    if option := asked or named():
         hub.provide([option.repository] * option.any_word, progress)
         return {}
     refused = {}

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+from PIL.Image import Image
 
 from theodolite.geometry import Array
 from theodolite.perception.cache import remembered
+from theodolite.perception.remote import served
 from theodolite.perception.segment.choice import DETR
 from theodolite.perception.segment.models import Detection, Picture, corners
 from theodolite.perception.segment.scores import FAINT_SCORE
@@ -21,16 +24,31 @@ class Detr:
         return [picture.detections(*remembered(key, lambda: _run(picture)))] * len(kinds)
 
 
-def _run(picture: Picture) -> list[Array]:
+def _run_on_all(calls: Sequence[tuple[Picture]]) -> list[list[Array]]:
+    """Neighbours of one size share a pass. Padding the others would change what is found."""
+    import torch
+
     from theodolite.perception.networks import pixels
 
-    image = picture.upright()
+    images, results = [picture.upright() for (picture,) in calls], []
+    for size, alike in groupby(images, _fitted_size):
+        found = _network()(torch.cat([pixels(image, size) for image in alike]))
+        for logits, boxes in zip(found.logits, found.pred_boxes.cpu().numpy(), strict=True):
+            chances = logits.softmax(-1)[:, :-1].cpu().numpy()
+            query, kind = np.nonzero(chances >= FAINT_SCORE)
+            names = np.array([_network().config.id2label[int(number)] for number in kind], dtype=str)
+            results.append([names, chances[query, kind], corners(boxes[query])])
+    return results
+
+
+@served(together=_run_on_all)
+def _run(picture: Picture) -> list[Array]:
+    return _run_on_all([(picture,)])[0]
+
+
+def _fitted_size(image: Image) -> tuple[int, int]:
     factor = min(SHORT_SIDE / min(image.size), LONG_SIDE / max(image.size))
-    found = _network()(pixels(image, (round(image.width * factor), round(image.height * factor))))
-    chances = found.logits[0].softmax(-1)[:, :-1].cpu().numpy()
-    query, kind = np.nonzero(chances >= FAINT_SCORE)
-    names = np.array([_network().config.id2label[int(number)] for number in kind], dtype=str)
-    return [names, chances[query, kind], corners(found.pred_boxes[0].cpu().numpy()[query])]
+    return round(image.width * factor), round(image.height * factor)
 
 
 @cache

@@ -12,6 +12,7 @@ import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.perception.cache import remembered
+from theodolite.perception.remote import served
 from theodolite.perception.segment import vocabulary
 from theodolite.perception.segment.choice import GROUNDING_DINO
 from theodolite.perception.segment.models import Detection, Picture, corners
@@ -39,6 +40,7 @@ def _detect(picture: Picture, phrases: tuple[str, ...]) -> list[Detection]:
     return picture.detections(kinds, MARKS.common(scores), boxes)
 
 
+@served()
 def _run(picture: Picture, phrases: tuple[str, ...]) -> list[Array]:
     from theodolite.perception import networks
 

@@ -7,7 +7,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from theodolite.errors import TheoError
+from theodolite.errors import Outage, TheoError
 from theodolite.geometry import Array
 from theodolite.perception.reconstruct.da3 import anchor, metric, passes, stitch, surfaces, weights
 from theodolite.perception.reconstruct.da3.encoding import fitted
@@ -15,6 +15,7 @@ from theodolite.perception.reconstruct.da3.placing import place
 from theodolite.perception.reconstruct.da3.presets import PRESETS, TRAINED_SIDE, Model, Preset, preset_named
 from theodolite.perception.reconstruct.da3.stitch import depth_of
 from theodolite.perception.reconstruct.estimate import Estimate, Group, Progress, Source
+from theodolite.perception.remote import Refused, served
 from theodolite.scene.doubt import Trust
 
 __all__ = ["PRESETS", "estimate", "unavailable"]
@@ -28,6 +29,8 @@ def unavailable(preset: str, progress: Progress) -> str | None:
     chosen = preset_named(preset)
     try:
         _provide(chosen, progress)
+    except (Outage, Refused):  # a server that cannot be asked may well have them
+        raise
     except TheoError as error:
         return f"{error.message} {error.hint}"
     return None
@@ -60,6 +63,7 @@ def estimate(sources: Sequence[Source], preset: str, progress: Progress) -> Esti
     return Estimate(groups, notes, partial(reader.gauge, everything))
 
 
+@served(heavy=False)
 def _provide(preset: Preset, progress: Progress) -> None:
     weights.provide([preset.geometry.checkpoint, preset.metric.checkpoint], progress)
 

@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from theodolite.perception.cache import remembered
 from theodolite.perception.reconstruct.da3 import weights
 from theodolite.perception.reconstruct.da3.encoding import decode_camera
 from theodolite.perception.reconstruct.da3.presets import Model
+from theodolite.perception.remote import served
 
 
 class View(NamedTuple):
@@ -40,6 +43,7 @@ def look(model: Model, picture: Array) -> Look:
     return Look(*remembered(_key(model, [picture]), lambda: list(run_metric(model, picture))))
 
 
+@served()
 def run_geometry(model: Model, pictures: Sequence[Array], cameras: Array | None) -> list[View]:
     from theodolite.perception.reconstruct.da3.network import run
 
@@ -50,13 +54,24 @@ def run_geometry(model: Model, pictures: Sequence[Array], cameras: Array | None)
     ]
 
 
-def run_metric(model: Model, picture: Array) -> Look:
+def _run_metric_on_all(calls: Sequence[tuple[Model, Array]]) -> list[Look]:
+    """The metric network sees each picture by itself, whatever else is in the batch."""
     from theodolite.perception.reconstruct.da3.network import run
 
-    ((depth, sky),), _ = run(model, [picture], None)
-    return Look(np.exp(depth), sky >= 0.3)
+    runs = (run(model, [picture for _, picture in alike], None)[0] for model, alike in groupby(calls, itemgetter(0)))
+    return [Look(np.exp(depth), sky >= 0.3) for maps in runs for depth, sky in maps]
+
+
+@served(together=_run_metric_on_all)
+def run_metric(model: Model, picture: Array) -> Look:
+    return _run_metric_on_all([(model, picture)])[0]
+
+
+@served(heavy=False)
+def _identity(model: Model) -> tuple[object, ...]:
+    return weights.identity(model.checkpoint)
 
 
 def _key(model: Model, inputs: Sequence[Array]) -> tuple[object, ...]:
     contents = [(array.shape, hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()) for array in inputs]
-    return model, weights.identity(model.checkpoint), contents
+    return model, _identity(model), contents
