@@ -1,6 +1,7 @@
 """The toolkit's pictures as data URLs, for a model's request and for the report."""
 
 from base64 import b64encode
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def data_url(path: str) -> str | None:
     return f"data:image/{kind};base64,{b64encode(content).decode()}"
 
 
+@lru_cache(maxsize=32)  # the model and the report get the same picture, as do all questions on one scene
 def _as_jpeg(png: bytes) -> bytes:
     from PIL import Image
 

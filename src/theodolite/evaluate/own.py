@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _NEEDED = ("question", "answer", "inputs")
 _COLUMNS = (*_NEEDED, "id", "options", "category")
 _ALIASES = dict.fromkeys(("input", "image", "images", "video", "scene"), "inputs") | {"choices": "options"}
 _FORM = "Each row needs question, answer and inputs, and may have id, options and category."
+_Lines = Iterator[tuple[int, Callable[[], Row]]]  # each row's line, and a reading of it that may raise ValueError
 
 
 def read_own(path: Path, folder: Path | None) -> list[Item]:
@@ -34,7 +36,7 @@ def read_own(path: Path, folder: Path | None) -> list[Item]:
     return items
 
 
-def _json_rows(text: str) -> Iterator[tuple[int, Any]]:
+def _json_rows(text: str) -> _Lines:
     def read(line: str) -> Row:
         try:
             row = json.loads(line)
@@ -46,10 +48,10 @@ def _json_rows(text: str) -> Iterator[tuple[int, Any]]:
 
     for number, line in enumerate(text.split("\n"), start=1):
         if line.strip():
-            yield number, lambda line=line: read(line)
+            yield number, partial(read, line)
 
 
-def _csv_rows(text: str) -> Iterator[tuple[int, Any]]:
+def _csv_rows(text: str) -> _Lines:
     """The header is the first row that names a question and an answer, and shows what separates the cells."""
 
     def read(header: list[str], cells: list[str]) -> Row:
@@ -62,7 +64,7 @@ def _csv_rows(text: str) -> Iterator[tuple[int, Any]]:
         if header := next((cells for cells in reader if {"question", "answer"} <= set(map(_column, cells))), None):
             for cells in reader:
                 if "".join(cells).strip():
-                    yield reader.line_num, lambda header=header, cells=cells: read(header, cells)
+                    yield reader.line_num, partial(read, header, cells)
             return
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+import theodolite
 from theodolite.agents.ablations import read_parts
 from theodolite.agents.settings import Settings
 from theodolite.errors import InputError
@@ -97,7 +98,8 @@ def _decisive(plan: Plan, settings: Settings) -> Record:
     """What can change a score. The endpoint's address is left out: a server moves, and a URL can hold a secret."""
     agent = {name: value for name, value in asdict(settings).items() if name not in ("base_url", "api_key")}
     recon = plan.recon | {"backend": asked_backend(plan.recon["backend"], plan.recon["preset"])}
-    return {"benchmark": plan.benchmark, "config": plan.config, **agent, "harness": settings.harness_name, **recon}
+    asked = {"benchmark": plan.benchmark, "config": plan.config, "version": theodolite.__version__}
+    return asked | agent | {"harness": settings.harness_name} | recon
 
 
 def _record(item: Item) -> Record:

@@ -135,7 +135,8 @@ def _episode(question: str, settings: Settings, scene: Callable[[], Path], folde
     try:
         ask(question, toolkit, settings, folder, figures=False)
     except TheoError as error:
-        status, why = _scored_as(faults[0] if faults else error, bool(faults)), error.message
+        if not faults:
+            status, why = _scored_as(error, settings), error.message
     if faults:
         raise faults[0]
     for bulky in ("pictures", "history"):  # the report has the pictures
@@ -144,12 +145,12 @@ def _episode(question: str, settings: Settings, scene: Callable[[], Path], folde
     return {"status": status, "why": why} | {name: trajectory[name] for name in ("answer", "stopped", "usage")}
 
 
-def _scored_as(error: TheoError, is_fault: bool) -> str:
+def _scored_as(error: TheoError, settings: Settings) -> str:
     """The status of an episode that ended with no answer. Raises unless that was the agent's own doing."""
     if error.code == "no_answer":
         return "unreadable"
-    if isinstance(error, Rejected) or error.code in ("harness_failed", "internal"):
+    if error.exit_code != 1 and settings.harness_name == "offline":
+        return "refused"
+    if error.exit_code != 1 or isinstance(error, Rejected) or error.code in ("harness_failed", "internal"):
         raise _Failed(error.message) from error
-    if is_fault or error.exit_code == 1:
-        raise error
-    return "refused"
+    raise error
