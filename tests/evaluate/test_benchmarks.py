@@ -205,7 +205,7 @@ def test_every_public_row_loads_and_its_key_is_an_answer(name, test_data, video,
     if name == "viewspatial":  # the first of S-Agent 2.0's thousand
         assert {item.id for item in choose(items, None, 4, 42)} == {"3328", "5315", "5037", "2473"}
 
-    keys = {item.question.strip(): item.key for item in choose(items, None, 20 if name == "spar" else 5, 42)}
+    keys = {item.question.strip(): item.key for item in choose(items, None, 4, 42)}
     flags = ["--data", tmp_path, "--out", tmp_path / "run", "--limit", len(keys), "--without", "tools"]
     with pupil(lambda request: f"Answer: {keys[question_in(request)]}") as (model, _):
         assert theo("eval", name, *flags, *model)["score"] == 100

@@ -30,8 +30,9 @@ def estimate(items: Sequence[Record], values: Sequence[float]) -> Estimate:
     units = _numbered([item["scene"] for item in items])
     if units.max() + 1 < FEWEST_SCENES:
         units = np.arange(len(items))
-    count, draw = units.max() + 1, np.random.default_rng(0)
-    times = np.array([np.bincount(draw.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)], float)
+    count = units.max() + 1
+    drawn = np.random.default_rng(0).integers(count, size=(RESAMPLES, count)) + count * np.arange(RESAMPLES)[:, None]
+    times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
     low, high = np.percentile(_averages(items, values, units, times), [2.5, 97.5]).round(4).tolist()
     return Estimate(value, (low, high))
 
