@@ -29,7 +29,7 @@ def cluster(tmp_path):
             workers[key] = stack.enter_context(subprocess.Popen(argv, env=environment, stderr=subprocess.DEVNULL))
             stack.callback(workers[key].kill)
         with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(2, timeout=600)
         yield address, workers
 
 

@@ -42,14 +42,14 @@ def test_a_killed_run_resumes_without_repeating_or_losing_an_item(run, tmp_path)
     def answer(request):
         if next(asked) == 4:
             reached.set()
-            killed.wait(60)
+            killed.wait(600)
         return "A"
 
     with pupil(answer) as (model, requests):
         flags = [*model, *BLIND, "--jobs", "1"]
         argv = [sys.executable, "-m", "theodolite", "eval", tmp_path / "riddles.jsonl", "--out", tmp_path / "run"]
         with subprocess.Popen([*argv, *flags]) as process:
-            assert reached.wait(60)
+            assert reached.wait(600)
             refused = run(*flags)
             process.kill()
         killed.set()

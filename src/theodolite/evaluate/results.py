@@ -49,6 +49,8 @@ class Results:
 def described(rows: Sequence[Record]) -> Record:
     """`usage` is the mean for a question."""
     score, interval = estimate(rows, points(rows)) if rows else (None, None)
+    if interval and interval[0] == interval[1]:  # all scored alike, which does not make the score certain
+        interval = None
     statuses = Counter(row["status"] for row in rows)
     usage = {name: round(float(np.mean([row["usage"][name] for row in rows])), 3) for name in COSTS} if rows else {}
     counts = {"n": len(rows), "unreadable": statuses["unreadable"], "refused": statuses["refused"]}
