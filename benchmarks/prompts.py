@@ -1,7 +1,7 @@
 """What prompts cost, with the real DETR and SAM 2.1, against the same models run once for each prompt and frame.
 
     python benchmarks/prompts.py time DATA/captures/7scenes_redkitchen [--stock-frames 4] [--every-frame]
-    python benchmarks/prompts.py memory [--scenes 20]
+    python benchmarks/prompts.py memory DATA/captures/7scenes_redkitchen [--scenes 20]
 
 Times are CPU seconds, over all threads, with the models loaded and the cache empty. The stock way is the one in the
 library's own examples: its processors, and SAM 2.1 on a frame's boxes together, only if DETR gave some. It ends at
@@ -31,8 +31,6 @@ from theodolite.perception.segment.detr import Detr
 from theodolite.perception.segment.models import Cue, Picture
 from theodolite.perception.segment.scores import LEAST_SCORE
 from theodolite.scene.store import Draft, load
-from theodolite.synthetic.rooms import random_room
-from theodolite.synthetic.scan import write_scan
 
 FRAMES = 32
 PROMPTS = ("chair", "dining table", "cup", "tv", "sink")
@@ -91,35 +89,37 @@ def timed(capture: Path, stock_frames: int, every_frame: bool, scratch: Path) ->
     print(f"Five prompts over the stock way: {five / theirs:.3f}")
 
 
-def memory(scenes: int, scratch: Path) -> None:
-    """Each scene is new, and has 8 frames of which one is searched. The cache's limit is lowered, to be reached."""
+def memory(capture: Path, scenes: int, scratch: Path) -> None:
+    """Each scene is two new frames of the capture, and one is searched. The cache's limit is lowered, to be reached."""
     print("Scene, resident MB, peak MB, cache MB")
-    for seed in range(scenes):
-        write_scan(random_room(seed, 8), scan := scratch / f"scan{seed}", width=160, noise=1, seed=seed)
-        (scene := Scene(scratch / f"scene{seed}")).recon(str(scan))
+    frames = sorted(capture.glob("frame-*"))  # three files each
+    for number in range(scenes):
+        (scan := scratch / f"scan{number}").mkdir()
+        for path in [capture / "camera-intrinsics.txt", *frames[6 * number : 6 * number + 6]]:
+            shutil.copy(path, scan)
+        (scene := Scene(scratch / f"scene{number}")).recon(str(scan))
         with mock.patch.object(cache, "MOST_BYTES", SMALL_CACHE_BYTES):
             scene.segment(prompt=["chair@f0", "dining table@f0"])
         resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
         stored = sum(path.stat().st_size for path in (scratch / "cache" / "perception").iterdir())
-        print(seed + 1, *(size >> 20 for size in (resident, peak, stored)), sep=", ", flush=True)
+        print(number + 1, *(size >> 20 for size in (resident, peak, stored)), sep=", ", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    commands = parser.add_subparsers(dest="what", required=True)
-    timing = commands.add_parser("time")
-    timing.add_argument("capture", type=Path, help=f"with at least {FRAMES} frames")
-    timing.add_argument("--stock-frames", type=int, default=4)
-    timing.add_argument("--every-frame", action="store_true", help="search all the frames, and not the key frames")
-    commands.add_parser("memory", help="on Linux").add_argument("--scenes", type=int, default=20)
+    parser.add_argument("what", choices=("time", "memory"), help="memory needs Linux")
+    parser.add_argument("capture", type=Path, help="in the layout of 7-Scenes, with 40 frames")
+    parser.add_argument("--stock-frames", type=int, default=4)
+    parser.add_argument("--every-frame", action="store_true", help="search all the frames, and not the key frames")
+    parser.add_argument("--scenes", type=int, default=20)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(THEO_DETECTOR=choice.DETR.name, THEO_CACHE=f"{scratch}/cache")
         if given.what == "time":
             timed(given.capture, given.stock_frames, given.every_frame, Path(scratch))
         else:
-            memory(given.scenes, Path(scratch))
+            memory(given.capture, given.scenes, Path(scratch))
 
 
 if __name__ == "__main__":

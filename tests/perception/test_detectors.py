@@ -129,18 +129,24 @@ def assert_same(ours, theirs):
     np.testing.assert_allclose([one.box * SIZE for one in ours], boxes, atol=0.1)
 
 
-def test_sam3_in_batches_gives_what_the_library_gives_for_each_phrase_alone():
+def test_sam3_in_batches_gives_what_the_library_gives_for_each_phrase_alone(request):
+    def spread_about_zero(_, __, found):
+        """Random weights give masks that are all on or all off, which would agree however they were turned."""
+        spread, middle = torch.std_mean(found.pred_masks, dim=(2, 3), keepdim=True)
+        found.pred_masks = 2 * (found.pred_masks - middle) / spread
+
     network, processor = sam3_network._network()
+    request.addfinalizer(network.mask_decoder.register_forward_hook(spread_about_zero).remove)
     phrases = ["chair", "red coffee machine", "tv", "door", "shoe"]
     for phrase, ours in zip(phrases, sam3.Sam3().detect(PICTURE, phrases), strict=True):
         found = network(**processor(images=IMAGE, text=phrase, return_tensors="pt"))
         (theirs,) = processor.post_process_instance_segmentation(found, threshold=0, target_sizes=[(60, 90)])
         assert_same(ours, theirs)
         masks = np.array([fine_mask(one.coarse_mask, (60, 90)) for one in ours])
-        assert 0.05 < masks.mean() < 0.95
-        assert (masks == theirs["masks"].numpy()).mean() > 0.95  # it enlarges chances, and SAM 3's makers logits
+        assert 0.2 < masks.mean() < 0.8
+        assert (masks == theirs["masks"].numpy()).mean() > 0.92  # it enlarges chances, and SAM 3's makers logits
         (coarse,) = processor.post_process_instance_segmentation(found, threshold=0)
-        assert np.mean([one.coarse_mask > 0 for one in ours] == coarse["masks"].numpy()) > 0.985
+        assert np.mean([one.coarse_mask > 0 for one in ours] == coarse["masks"].numpy()) > 0.97
 
 
 def test_sam3_encodes_a_picture_once_and_decodes_a_phrase_once(calls):
