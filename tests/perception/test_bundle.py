@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 from theodolite.geometry.poses import rigid, transform
 from theodolite.perception.reconstruct.matching import check, epipolar
 from theodolite.perception.reconstruct.matching.check import Vote
+from theodolite.perception.reconstruct.matching.triangles import false_links
 from theodolite.perception.reconstruct.sfm import bundle
 from theodolite.perception.reconstruct.sfm.bundle import Model
 from theodolite.perception.reconstruct.sfm.lenses import UNKNOWN, Lenses
@@ -53,3 +54,9 @@ def test_matches_on_one_plane_have_a_rival_move(relief, doubtful):
 def test_one_agreeing_pair_does_not_outvote_several_that_object():
     votes = {(0, 1): Vote(90), (2, 3): Vote(90), (1, 2): Vote(30), (0, 2): Vote(0, 60), (0, 3): Vote(0, 40)}
     assert check.tied(range(5), votes) == [[0, 1], [2, 3], [4]]
+
+
+def test_a_link_that_is_one_tile_off_is_taken_out():
+    pixels, rows = [np.arange(120.0).reshape(60, 2) * 10] * 4, np.arange(50)
+    matches = {(i, j): np.column_stack([rows, rows + 5 * ((i, j) == (0, 3))]) for j in range(4) for i in range(j)}
+    assert false_links(matches, pixels) == {(0, 3)}

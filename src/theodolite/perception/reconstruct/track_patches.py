@@ -77,5 +77,6 @@ def align(picture: Array, patches: Array, points: Array, warps: Array) -> tuple[
 
 
 def _slopes(patches: Array) -> tuple[Array, Array]:
-    down, across = np.gradient(patches.reshape(len(patches), 2 * RADIUS + 1, -1), axis=(1, 2))
+    squares = patches.reshape(len(patches), 2 * RADIUS + 1, -1)
+    down, across = (np.gradient(squares, axis=axis) for axis in (1, 2))
     return across.reshape(patches.shape), down.reshape(patches.shape)

@@ -11,6 +11,7 @@ from theodolite.geometry import Array
 from theodolite.geometry.camera import Camera
 from theodolite.perception.reconstruct.matching import epipolar, features
 from theodolite.perception.reconstruct.matching.features import Features
+from theodolite.perception.reconstruct.matching.triangles import false_links
 from theodolite.perception.threads import in_threads, one_blas_thread
 
 FEWEST_MATCHES = 18  # unrelated frames reach about 12 by chance
@@ -93,7 +94,8 @@ class Matcher:
         rest = filter(worth_trying, self._by_resemblance())
         for _ in range(FURTHER_TRIES):
             attempt([pair for _, pair in zip(range(len(cameras)), rest, strict=False)])
-        return links
+        false = false_links({pair: link.matches for pair, link in links.items()}, self.pixels)
+        return {pair: link for pair, link in links.items() if pair not in false}
 
     def _by_resemblance(self) -> Iterable[Pair]:
         first, second = np.triu_indices(len(self.pixels), 1)

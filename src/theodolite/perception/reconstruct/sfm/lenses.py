@@ -70,7 +70,7 @@ def _fits(matcher: Matcher, pair: Pair, tried: list[list[Camera]], unknown: Arra
         move = epipolar.estimate_move(first, second, slack, tries=60).second_from_first
         off = epipolar.misfit(move, first, second) / slack
         fits.append((1 - off**2).clip(0).sum())
-        most = max(most, np.count_nonzero(off < 1))
+        most = max(most, int(np.count_nonzero(off < 1)))
     if max(fits) < 1.5 * FEWEST_MATCHES:
         return 0 * ZOOMS
     # Under a wrong focal length, a turn on the spot looks like a step and gives false depth. So a turn goes first.

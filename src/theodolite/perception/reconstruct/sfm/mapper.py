@@ -106,7 +106,7 @@ class Mapper:
     def _agreeing(self, pairs: Iterable[Pair]) -> int:
         """How many matches of these pairs' links fit the poses."""
         links = {pair: self.links[pair] for pair in pairs}
-        poses = {int(frame): self.pose(frame) for frame in np.flatnonzero(self.placed)}
+        poses = {frame: self.pose(frame) for frame in np.flatnonzero(self.placed).tolist()}
         return sum(vote.agree for vote in check.epipolar_votes(self.matcher, links, self.cameras, poses, 2.0).values())
 
     def _triangulate(self, chosen: Array) -> None:
