@@ -57,6 +57,5 @@ def test_one_agreeing_pair_does_not_outvote_several_that_object():
 
 
 def test_a_link_that_is_one_tile_off_is_taken_out():
-    pixels, rows = [np.arange(120.0).reshape(60, 2) * 10] * 4, np.arange(50)
-    matches = {(i, j): np.column_stack([rows, rows + 5 * ((i, j) == (0, 3))]) for j in range(4) for i in range(j)}
-    assert false_links(matches, pixels) == {(0, 3)}
+    links = {(0, 1): (150, 0.1), (1, 2): (140, 0.1), (2, 3): (160, 0.1), (0, 2): (60, 0.22), (1, 3): (50, 0.8)}
+    assert false_links(links) == {(1, 3)}

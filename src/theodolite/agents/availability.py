@@ -9,16 +9,18 @@ from pathlib import Path
 
 from theodolite.agents.sandbox import bubblewrap
 from theodolite.agents.settings import CONFIGURE_A_MODEL
+from theodolite.extras import install_hint
 from theodolite.files import cache_folder
 
-# The coding agents, in the versions that the tests drive.
+# The coding agents, in the versions that the tests drive.from theodolite.extras import install_hint
+
 PACKAGES = {
     "openhands": "openhands-sdk==1.58.2 openhands-tools==1.58.2",
     "codex": "@openai/codex@0.177.4",
     "claude": "@anthropic-ai/claude-code@2.1.358",
 }
 KERNEL_MODULES = ("ipykernel", "jupyter_client", "matplotlib", "psutil")
-INSTALL_KERNEL = 'In Theodolite\'s folder: pip install ".[kernel]"'
+INSTALL_KERNEL = install_hint("kernel")
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class Matcher:
         rest = filter(worth_trying, self._by_resemblance())
         for _ in range(FURTHER_TRIES):
             attempt([pair for _, pair in zip(range(len(cameras)), rest, strict=False)])
-        false = false_links({pair: link.matches for pair, link in links.items()}, self.pixels)
+        false = false_links({pair: (len(link.matches), link.parallax) for pair, link in links.items()})
         return {pair: link for pair, link in links.items() if pair not in false}
 
     def _by_resemblance(self) -> Iterable[Pair]:
@@ -112,4 +112,6 @@ class Matcher:
             return None
         angles = epipolar.parallax(move.second_from_first, first, second)[move.inliers]
         rival = epipolar.rival(move, first, second, slack)
-        return Link(matches[move.inliers], move.second_from_first, float(np.median(angles)), rival)
+        # The next repeat of a pattern may lie on the same epipolar line, and then looks far nearer than all else.
+        sound = angles < 2.5 * np.median(angles) + np.radians(10)
+        return Link(matches[move.inliers][sound], move.second_from_first, float(np.median(angles)), rival)

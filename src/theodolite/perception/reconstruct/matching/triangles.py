@@ -1,48 +1,25 @@
-"""Finds links that match one repeat of a pattern, such as floor tiles, with another.
+"""Finds links that match one repeat of a pattern, such as floor boards, with another.
 
-Such a link fits a move perfectly. But round a triangle of frames, its points come back to other places than they left.
+Such a link fits a move perfectly, but the move is far longer than two other links through a third frame allow.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from theodolite.geometry import Array
-
-FEWEST_ASTRAY = 6
-SAME_PLACE = 4.0  # pixels
+MOST_EXCESS, ALLOWANCE = 1.7, np.radians(5)  # links may rest on nearer and farther things
 
 
-def false_links(matches: Mapping[tuple[int, int], Array], pixels: Sequence[Array]) -> set[tuple[int, int]]:
-    """Takes out the worst link at a time, since it also spoils the triangles of sound ones."""
-    leads: defaultdict[int, dict[int, Array]] = defaultdict(dict)  # [i][j]: for each point of i, its row in j or -1
-    for pair, rows in matches.items():
-        for (i, j), (start, end) in ((pair, rows.T), (pair[::-1], rows.T[::-1])):
-            leads[i][j] = np.full(len(pixels[i]) + 1, -1)
-            leads[i][j][start] = end
-    triangles = {}
-    for i, j in matches:
-        for k in (k for k in leads[i].keys() & leads[j].keys() if k > j):
-            counts = np.zeros(2)
-            for a, b, c in ((i, j, k), (j, k, i), (k, i, j)):
-                direct, round_about = leads[a][c], leads[b][c][leads[a][b]]
-                both = (direct >= 0) & (round_about >= 0)
-                apart = np.linalg.norm(pixels[c][direct[both]] - pixels[c][round_about[both]], axis=1) > SAME_PLACE
-                counts += np.bincount(apart, minlength=2)
-            triangles[(i, j), (j, k), (i, k)] = counts
-
-    false: set[tuple[int, int]] = set()
-    while True:
-        tally: defaultdict[tuple[int, int], Array] = defaultdict(lambda: np.zeros(2))
-        for sides, counts in triangles.items():
-            for side in sides if false.isdisjoint(sides) else ():
-                tally[side] += counts
-        bad = [
-            (astray / (home + astray), -len(matches[side]), side)
-            for side, (home, astray) in tally.items()
-            if astray >= max(FEWEST_ASTRAY, home)
-        ]
-        if not bad:
-            return false
-        false.add(max(bad)[2])
+def false_links(links: Mapping[tuple[int, int], tuple[int, float]]) -> set[tuple[int, int]]:
+    """From each link's number of matches and its parallax."""
+    of: defaultdict[int, dict[int, tuple[int, float]]] = defaultdict(dict)
+    for (i, j), link in links.items():
+        of[i][j] = of[j][i] = link
+    return {
+        (i, j)
+        for (i, j), (count, parallax) in links.items()
+        for k in of[i].keys() & of[j].keys()
+        if min(of[i][k][0], of[j][k][0]) > count / 2
+        and parallax > MOST_EXCESS * (of[i][k][1] + of[j][k][1]) + ALLOWANCE
+    }
