@@ -1,5 +1,6 @@
 """`theo demo`: the ordinary commands on a rendered room, with what they measure beside what is true."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ def demo(scene: str | None, as_json: bool) -> int:
     if scene is not None:
         raise InputError("bad_arguments", "The demo keeps its own scene, under the cache.", "theo demo")
     tell: Callable[[str], None] = (lambda _: None) if as_json else console.say
+    os.environ.setdefault("THEO_DETECTOR", "detr")  # the smallest download, and it knows all that the room holds
     home, room = cache_folder() / "demo", demo_room()
     scan, folder = home / "scan", home / "scene"
     home.mkdir(parents=True, exist_ok=True)
