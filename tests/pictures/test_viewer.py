@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -72,7 +73,9 @@ def top_of(scene, name):
 
 def test_two_clicks_in_a_browser_give_the_reading_of_distance(room, page, tmp_path):
     command = [sys.executable, "-m", "theodolite", "view", "--scene", str(room.folder), "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, preexec_fn=heeding, **pipes) as process:
         try:
             url = json.loads(process.stdout.readline())["url"]
             page.goto(url)
@@ -81,7 +84,10 @@ def test_two_clicks_in_a_browser_give_the_reading_of_distance(room, page, tmp_pa
             text, shot = page.inner_text("body"), page.screenshot(path=tmp_path / "viewer.png")
         finally:
             process.send_signal(signal.SIGINT)
-            rest = process.communicate(timeout=60)
+            try:
+                rest = process.communicate(timeout=60)
+            finally:
+                process.kill()
     assert (process.returncode, *rest) == (0, "", "")
     assert shlex.split(call) == ["theo", "distance", "--a", "sofa_1", "--b", "bowl_1", *command[4:6]]
     assert room.distance(a="sofa_1", b="bowl_1").conclusion in text
