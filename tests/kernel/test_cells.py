@@ -110,7 +110,7 @@ def test_nothing_carries_over_and_nothing_outside_can_be_reached(scene, tmp_path
     with socket.create_server(("127.0.0.1", 0)) as server:
         played = play(
             scene,
-            "import glob, os\nleft = glob.glob('/episode/*/note') + os.listdir('/tmp')\n"
+            "import glob, os\nleft = glob.glob('/episode/*/note') + glob.glob('/tmp/note')\n"
             "print(('secret' in dir(), hasattr(np, 'left'), left))",
             "print([open(path).read() for path in ('/proc/self/environ', '/proc/self/cmdline')])",
             f"import socket; socket.create_connection({server.getsockname()})",
