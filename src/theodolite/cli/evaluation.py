@@ -42,7 +42,8 @@ def evaluate(
     if jobs and cluster:
         raise InputError("bad_arguments", "A cluster runs as many episodes as it has threads.", "Leave out --jobs.")
     recon = {arg.name: for_ask.pop(arg.name) for arg in COMMANDS["recon"].args if not arg.positional}
-    settings = episode_settings(api_key=None, **for_ask | {"without": for_ask["without"] or ()})
+    for_ask["without"] = for_ask["without"] or ()
+    settings = episode_settings(api_key=None, **for_ask)
     console.progress("Reading the questions")
     name, config, items, usual_frames = _questions(benchmark, config, _path(data) if data else None)
     items = choose(items, _path(ids) if ids else None, limit, PAPERS_SEED if seed is None else seed)

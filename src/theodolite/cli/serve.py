@@ -20,7 +20,7 @@ def serve(host: str | None, port: int | None, max_megabytes: int | None, scene: 
             f"Those with another cache folder also set THEO_SERVER_TOKEN, to the content of {stored}."
             if stored
             else "They also need this THEO_SERVER_TOKEN.",
-            *[_IN_THE_CLEAR] * (not ip_address(server.server_address[0]).is_loopback),
+            *[_IN_THE_CLEAR] * (not ip_address(str(server.server_address[0])).is_loopback),
         ]
         console.say(console.to_json({"url": server.url, "token_file": stored}) if as_json else "\n".join(lines))
         server.serve_forever()

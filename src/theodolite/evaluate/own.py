@@ -24,7 +24,7 @@ _Lines = Iterator[tuple[int, Callable[[], Row]]]  # each row's line, and a readi
 
 def read_own(path: Path, folder: Path | None) -> list[Item]:
     """Inputs are relative to `folder`, or else to the file."""
-    text, items = read_text(path), []
+    text, items = read_text(path), list[Item]()
     for line, row in _csv_rows(text) if path.suffix.lower() in (".csv", ".tsv") else _json_rows(text):
         try:
             items.append(_item(row(), len(items), folder or path.parent))

@@ -18,6 +18,7 @@ from theodolite.evaluate.store import RunFolder
 from theodolite.files import cache_folder
 from theodolite.perception.reconstruct import decoding
 from theodolite.scene import manifest, store
+from theodolite.scene.state import Frame
 from theodolite.toolkit.calls import to_argv
 from theodolite.toolkit.commands.recon import asked_backend, available_backend, method_name
 from theodolite.toolkit.table import COMMANDS
@@ -110,7 +111,7 @@ def _unnamed(medium: Medium, stem: Path) -> Path:
 
 def _add_frames(draft: store.Draft, paths: list[Path], flags: dict[str, Any]) -> None:
     """The frames that `recon` would keep, for a model that is given no tools to use their geometry."""
-    frames = []
+    frames: list[Frame] = []
     if paths:
         capture = read_capture(paths, flags["intrinsics"], max_frames=flags["max_frames"])
         frames, _ = decoding.decode(capture, decoding.choose_shots(capture, flags["max_frames"]), draft.blobs)

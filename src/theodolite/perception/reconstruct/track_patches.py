@@ -77,6 +77,6 @@ def align(picture: Array, patches: Array, points: Array, warps: Array) -> tuple[
 
 
 def _slopes(patches: Array) -> tuple[Array, Array]:
-    squares = patches.reshape(len(patches), 2 * RADIUS + 1, -1)
-    down, across = (np.gradient(squares, axis=axis) for axis in (1, 2))
+    squares: Array = patches.reshape(len(patches), 2 * RADIUS + 1, -1)
+    down, across = np.asarray(np.gradient(squares, axis=(1, 2)))
     return across.reshape(patches.shape), down.reshape(patches.shape)
