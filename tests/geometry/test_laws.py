@@ -124,3 +124,10 @@ def test_thinning_and_grouping(rng):
     groups = clouds.clusters(points, 0.25)
     assert len(set(groups[:2000])) == len(set(groups[2000:])) == len(set(groups)) - 1 == 1
     assert clouds.weighted_median(np.array([3.0, 1, 2]), np.array([5, 1, 1])) == 3
+
+
+@pytest.mark.parametrize(("count", "reach"), [(0, 1.0), (1, 1.0), (5000, 0.2), (5000, 1e4)])
+def test_voxel_numbers_rank_the_keys_however_far_the_points_spread(count, reach):
+    points = np.random.default_rng(0).uniform(-reach, reach, (count, 3)).repeat(2, axis=0)
+    expected = np.unique(clouds.voxel_keys(points, 0.02), return_inverse=True)[1]
+    assert np.array_equal(clouds.voxel_numbers(points, 0.02), expected)

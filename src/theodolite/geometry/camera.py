@@ -48,6 +48,10 @@ class Camera:
             x, y = x + seen_x - bent_x, y + seen_y - bent_y
         return np.stack([x, y, np.ones_like(x)], axis=-1)
 
+    def ray_grid(self, step: int = 1) -> Array:
+        """The `rays` (rows, columns, 3) of every `step`-th pixel. The array is shared between callers."""
+        return _ray_grid(self, step)
+
     def unproject(self, depth: Array, step: int = 1) -> Array:
         """The point map (rows, columns, 3) of a depth image on this grid, taking every `step`-th pixel."""
         return _ray_grid(self, step) * depth[::step, ::step, None]

@@ -12,12 +12,41 @@ def voxel_keys(points: Array, cell: float) -> Array:
     return (index[:, 0] << 42) | (index[:, 1] << 21) | index[:, 2]
 
 
+def voxel_numbers(points: Array, cell: float) -> Array:
+    """For each point, its cube's place among the occupied ones, which are in the order of their keys."""
+    if not len(points):
+        return np.zeros(0, np.intp)
+    # Sorting values is four times as quick as sorting indices, so each point's index goes below a compact key.
+    bits, packed, room = len(points).bit_length(), np.zeros(len(points), np.int64), 1
+    for column in points.T:
+        index = np.floor(column / cell).astype(np.int64)
+        index -= index.min()
+        room *= (span := int(index.max()) + 1)
+        if room << bits >= 1 << 63:
+            return np.unique(voxel_keys(points, cell), return_inverse=True)[1]
+        packed *= span
+        packed += index
+    packed <<= bits
+    packed |= np.arange(len(points))
+    packed.sort()
+    keys, numbers = packed >> bits, np.zeros(len(points), np.intp)
+    packed &= (1 << bits) - 1
+    numbers[packed[1:]] = np.cumsum(keys[1:] != keys[:-1])
+    return numbers
+
+
 def voxel_means(points: Array, cell: float, values: Array, weights: Array | None = None) -> tuple[Array, Array]:
-    """The weighted mean of `values` (n, k) in each occupied cube, and the cube's total weight."""
-    _, cube = np.unique(voxel_keys(points, cell), return_inverse=True)
+    """The weighted mean of `values` (n, k) in each occupied cube, and the cube's total weight.
+
+    It is quickest if the columns of `points` and `values` are contiguous.
+    """
+    cube = voxel_numbers(points, cell)
     weights = np.ones(len(points)) if weights is None else weights
     total = np.bincount(cube, weights)
-    return np.column_stack([np.bincount(cube, column * weights) for column in values.T]) / total[:, None], total
+    means = np.empty((len(total), values.shape[1]))
+    for mean, column in zip(means.T, values.T, strict=True):
+        np.divide(np.bincount(cube, column * weights), total, out=mean)
+    return means, total
 
 
 def thinned(points: Array, cell: float, most: int) -> Array:

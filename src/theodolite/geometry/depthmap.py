@@ -57,7 +57,7 @@ class DepthMap:
     def sample(self, across: int) -> Array:
         """The world points on a grid with about `across` steps along the longer side."""
         step = max(1, max(self.depth.shape) // across)
-        return self.point_map(step)[self.depth[::step, ::step] > 0]
+        return self.point_map(step).reshape(-1, 3).compress(self.depth[::step, ::step].ravel() > 0, axis=0)
 
     def sight(self, points: Array) -> Sight:
         return self.sight_from_camera(transform(invert(self.world_from_camera), points))

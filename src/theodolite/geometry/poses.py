@@ -31,7 +31,10 @@ def invert(pose: Array) -> Array:
 def transform(pose: Array, points: Array) -> Array:
     """Moves points of shape (..., 3), keeping float32 as float32."""
     pose = pose.astype(np.result_type(points.dtype, np.float32))
-    return points @ pose[:3, :3].T + pose[:3, 3]
+    moved = points.reshape(-1, 3) @ pose[:3, :3].T.copy()
+    for column, shift in zip(moved.T, pose[:3, 3], strict=True):  # NumPy is slow to broadcast along so short an axis
+        column += shift
+    return moved.reshape(points.shape)
 
 
 def nearest_rotation(matrix: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from theodolite.perception.plan.terrain import HEAD_M
 from theodolite.perception.plan.walls import Ceiling, find_walls
 from theodolite.perception.reconstruct.floor import levels
 from theodolite.perception.reconstruct.surfels import Surfels, surfels
+from theodolite.perception.threads import in_threads
 from theodolite.scene.frames import depth_frames, still_map
 from theodolite.scene.plan import Plan
 from theodolite.scene.state import Ground
@@ -37,7 +39,7 @@ def survey(scene: Draft) -> Plan | None:
     if state.ground.tilt_deg >= 90:
         return bare
     # The work is done in axes that the first camera and the walls fix, so the world's own make no difference.
-    maps = [still_map(scene, number) for number in depth_frames(scene, 0)]
+    maps = in_threads(partial(still_map, scene), depth_frames(scene, 0))
     right = levelled(maps[0].world_from_camera[:3, :3])[:, 0]
     own_from_world = invert(rigid(about_up(math.atan2(right[1], right[0])), maps[0].position * [1, 1, 0]))
     maps = _moved(maps, own_from_world)
@@ -58,7 +60,7 @@ def _moved(maps: Sequence[DepthMap], new_from_old: Array) -> list[DepthMap]:
 def _plan(
     scene: Draft, maps: list[DepthMap], cloud: Array, surface: Surfels, faces: list[Face], ground: Ground
 ) -> Plan | None:
-    fans = [fan(view) for view in maps]
+    fans = in_threads(fan, maps)
     reached = np.vstack([*fans, *(face.ends for face in faces)])
     grid = Grid.round(reached, max(CELL_M, math.sqrt(np.prod(np.ptp(reached, axis=0)) / MOST_CELLS)), 0.6)
     swept = grid.filled([points[1:] for points in fans])

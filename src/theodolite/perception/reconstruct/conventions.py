@@ -40,20 +40,20 @@ class Checked:
 
 def check_poses(maps: Sequence[DepthMap], *, metric: bool) -> Checked:
     """With `metric` false, the scale of the positions is fitted to the depth as well."""
-    samples = [_sample(depth_map) for depth_map in maps]
+    samples = _samples(maps)
     pairs = _pairs(len(maps))
     few = pairs[:: max(1, len(pairs) // 48)]
     scales = np.array(list(UNIT_SLIPS)) if metric else np.append(1.0, np.geomspace(1e-3, 1e2, 200))
-    readings = [[convert(depth_map.world_from_camera) for depth_map in maps] for convert in CONVENTIONS.values()]
-    counts = np.array([_count(maps, samples, poses, scales, few).sum(axis=0) for poses in readings])
+    readings = np.array([[convert(one.world_from_camera) for one in maps] for convert in CONVENTIONS.values()])
+    counts = _count(maps, samples, readings, scales, few).sum(axis=0)
     which, step = _choose(counts[..., 0], counts[..., 1])
     poses, scale = readings[which], float(scales[step])
     if not metric and step:
         finer = scale * np.geomspace(0.9, 1 / 0.9, 41)
-        agreeing = _count(maps, samples, poses, finer, few).sum(axis=0)[:, 0]
+        agreeing = _count(maps, samples, poses[None], finer, few).sum(axis=0)[0, :, 0]
         scale = float(np.median(finer[agreeing >= 0.99 * agreeing.max()]))
 
-    by_pair = _count(maps, samples, poses, np.array([scale]), pairs)[:, 0]
+    by_pair = _count(maps, samples, poses[None], np.array([scale]), pairs)[:, 0, 0]
     strays = _strays(pairs, by_pair, len(maps))
     agree, floating = by_pair[[i not in strays and j not in strays for i, j in pairs]].sum(axis=0)
     agreement = float(agree / (agree + floating)) if agree + floating >= POINTS_PER_FRAME / 5 else None
@@ -74,10 +74,14 @@ def check_poses(maps: Sequence[DepthMap], *, metric: bool) -> Checked:
     return Checked(placed, strays, agreement, bool(which), notes)
 
 
-def _sample(depth_map: DepthMap) -> Array:
-    step = max(1, round((depth_map.depth.size / POINTS_PER_FRAME) ** 0.5))
-    points = depth_map.camera.unproject(depth_map.depth, step).reshape(-1, 3)
-    return points[points[:, 2] > 0]
+def _samples(maps: Sequence[DepthMap]) -> Array:
+    """Points (frames, 3, n) in each camera's axes. NaN, which no camera sees, fills up where there is no depth."""
+    steps = [max(1, round((one.depth.size / POINTS_PER_FRAME) ** 0.5)) for one in maps]
+    grids = [one.camera.unproject(one.depth, step).reshape(-1, 3) for one, step in zip(maps, steps, strict=True)]
+    samples = np.full((len(maps), 3, max(map(len, grids), default=0)), np.nan, np.float32)
+    for sample, points in zip(samples, grids, strict=True):
+        sample[:, : len(points)] = np.where(points[:, 2] > 0, points.T, np.nan)
+    return samples
 
 
 def _pairs(count: int) -> list[tuple[int, int]]:
@@ -87,15 +91,18 @@ def _pairs(count: int) -> list[tuple[int, int]]:
 
 
 def _count(
-    maps: Sequence[DepthMap], samples: list[Array], poses: list[Array], scales: Array, pairs: list[tuple[int, int]]
+    maps: Sequence[DepthMap], samples: Array, readings: Array, scales: Array, pairs: list[tuple[int, int]]
 ) -> Array:
-    """Points that agree, and points that float, for each pair and each scale of the positions: (pairs, scales, 2)."""
-    counts = np.zeros((len(pairs), len(scales), 2))
-    for row, (source, target) in zip(counts, pairs, strict=True):
-        move = (invert(poses[target]) @ poses[source]).astype(np.float32)
-        shifts = scales[:, None, None].astype(np.float32) * move[:3, 3]
-        sight = maps[target].sight_from_camera(samples[source] @ move[:3, :3].T + shifts)
-        row[:, 0], row[:, 1] = sight.visible.sum(axis=1), sight.seen_through.sum(axis=1)
+    """Points that agree, and that float: (pairs, readings of the poses, scales of the positions, 2)."""
+    counts = np.zeros((len(pairs), len(readings), len(scales), 2))
+    sources, targets = np.array(pairs, dtype=int).reshape(-1, 2).T
+    for target in np.unique(targets):
+        rows = np.flatnonzero(targets == target)
+        back = np.array([invert(pose) for pose in readings[:, target]])
+        moves = (back @ readings[:, sources[rows]].swapaxes(0, 1)).astype(np.float32)[:, :, None, :3]
+        shifts = scales[:, None, None].astype(np.float32) * moves[..., 3:]
+        sight = maps[target].sight_from_camera((moves[..., :3] @ samples[sources[rows], None, None] + shifts).mT)
+        counts[rows] = np.stack([sight.visible.sum(axis=-1), sight.seen_through.sum(axis=-1)], axis=-1)
     return counts
 
 

@@ -90,10 +90,10 @@ def _depth(capture: Capture, shot: Shot) -> Array | None:
     if (shrink := LONGEST_DEPTH_SIDE / max(depth.shape)) < 1:
         depth = cv2.resize(depth, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_NEAREST_EXACT)
     depth[depth > FARTHEST_M] = 0
-    return depth if np.count_nonzero(depth) >= 0.005 * depth.size else None
+    return depth if cv2.countNonZero(depth) >= 0.005 * depth.size else None
 
 
 def _thumbnail(colour: Array) -> bytes:
-    image = Image.fromarray(colour)
-    image.reduce(max(1, max(image.size) // THUMBNAIL_SIDE)).save(buffer := io.BytesIO(), "JPEG", quality=88)
-    return buffer.getvalue()
+    factor = max(1, max(colour.shape) // THUMBNAIL_SIDE)
+    small = resized(colour, (-(-colour.shape[0] // factor), -(-colour.shape[1] // factor)))
+    return cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from theodolite.geometry import Array
 from theodolite.geometry.poses import unit
@@ -30,15 +30,16 @@ def levels(surface: Surfels, up: Array) -> list[Level]:
     facing = np.flatnonzero(surface.normals @ up > FACING)
     if not len(facing):
         return []
-    heights = surface.points[facing] @ up
+    heights = (surface.points @ up)[facing]
     base = heights.min() - 0.1
     bins = ((heights - base) / 0.01).astype(int)
-    density = gaussian_filter1d(np.bincount(bins, minlength=bins.max() + 10).astype(float), 2)
+    counts = np.bincount(bins, minlength=bins.max() + 10).astype(float)
+    density = cv2.GaussianBlur(counts[None], (17, 1), 2, borderType=cv2.BORDER_REFLECT)[0]
     peaks = np.flatnonzero((density[1:-1] > density[:-2]) & (density[1:-1] >= density[2:])) + 1
-    found, free = [], np.ones(len(facing), bool)
+    found, free, thickness = [], np.ones(len(facing), bool), np.minimum(0.025 + surface.noise[facing], 0.06)
     for peak in peaks[np.argsort(-density[peaks])][:12]:
         off = np.abs(heights - (base + 0.01 * (peak + 0.5)))
-        near = free & (off < np.minimum(0.025 + surface.noise[facing], 0.06))
+        near = free & (off < thickness)
         if near.sum() * CELL_M**2 >= LEAST_AREA_M2:
             found.append(Level(float(np.median(heights[near])), facing[near]))
             free &= off > 0.08
@@ -55,11 +56,11 @@ def refine_up(surface: Surfels, up: Array) -> tuple[Array, float]:
     for _ in range(4):
         scatter = np.zeros((3, 3))
         for level in levels(surface, up):
-            points, weights = surface.points[level.members], 1 / (0.008 + surface.noise[level.members]) ** 2
-            offsets = points - np.average(points, axis=0, weights=weights)
+            points, weights = surface.points.take(level.members, 0), 1 / (0.008 + surface.noise[level.members]) ** 2
+            offsets = points - weights @ points / weights.sum()
             weights = weights / (1 + (offsets @ up) ** 2 * weights)
             scatter += (offsets * weights[:, None]).T @ offsets
-        walls = surface.normals[np.abs(surface.normals @ up) < 0.15]
+        walls = surface.normals.compress(np.abs(surface.normals @ up) < 0.15, axis=0)
         values, vectors = np.linalg.eigh(scatter + 20 * walls.T @ walls + 30 * (np.eye(3) - np.outer(up, up)))
         up, span = unit(vectors[:, 0] * np.sign(vectors[:, 0] @ up)), values[1] - values[0]
     # Errors of neighbouring patches go together, so the fit is worth far fewer points than it has.

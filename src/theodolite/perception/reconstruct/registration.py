@@ -15,6 +15,7 @@ from theodolite.geometry import Array
 from theodolite.geometry.camera import Camera
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.geometry.poses import rigid
+from theodolite.perception.threads import in_threads
 
 FRAMES = 12
 POINTS_PER_FRAME = 300
@@ -54,14 +55,14 @@ class ColourCamera:
 def find_colour_camera(maps: Sequence[DepthMap], colours: Sequence[Array]) -> ColourCamera | None:
     """None if the two are registered, or nothing shows otherwise. Each colour is on its depth's grid."""
     chosen = [i for i in range(len(maps)) if maps[i].camera == maps[0].camera][:: -(-len(maps) // FRAMES)]
-    outlines = [_outline(maps[i].depth) for i in chosen]
+    outlines = in_threads(_outline, [maps[i].depth for i in chosen])
     if sum(map(len, outlines)) < POINTS_PER_FRAME:
         return None
     fit = _Fit(maps[0].camera, outlines, [colours[i] for i in chosen])
     same = np.array([[1.0, 0, 0, 0, 0]])
     coarse = product(np.arange(0.8, 1.21, 0.025), np.arange(-0.04, 0.041, 0.01), np.arange(-0.04, 0.041, 0.01))
     trials = np.array([[*trial, 0, 0] for trial in coarse])
-    best = trials[np.argmax(fit.score(trials, every=4))]
+    best = trials[np.argmax(np.concatenate([fit.score(some, every=4) for some in np.array_split(trials, 32)]))]
     moves = np.vstack([np.zeros(5), np.eye(5), -np.eye(5)]) * [0.012, 0.005, 0.005, 0.01, 0.01]
     # A baseline and the opposite shift nearly cancel, so the search must be able to trade one for the other.
     trade = np.array([[0, -0.01 / fit.typical_depth, 0, 0.01, 0], [0, 0, -0.01 / fit.typical_depth, 0, 0.01]])
@@ -84,9 +85,10 @@ def _outline(depth: Array) -> Array:
     """Rows of (row, column, depth, axis) for pixels on the near side of a jump in depth along that axis."""
     found = []
     for axis in (0, 1):
-        lines = depth[::4] if axis else depth.T[::4]
-        line, place = np.nonzero(lines)  # in order along each line, skipping the sensor's shadows
-        values = lines[line, place]
+        lines = (depth[::4] if axis else depth.T[::4]).copy()
+        known = np.flatnonzero(lines > 0)  # in order along each line, skipping the sensor's shadows
+        values, line = lines.take(known), known // lines.shape[1]
+        place = known - line * lines.shape[1]
         near = np.minimum(values[1:], values[:-1])
         jump = (np.diff(line) == 0) & (np.diff(place) < lines.shape[1] / 30) & (np.abs(np.diff(values)) > 0.08 * near)
         at = np.flatnonzero(jump) + (values[1:] < values[:-1])[jump]
@@ -102,8 +104,8 @@ class _Fit:
         self.camera = camera
         self.typical_depth = float(np.median(self.depth))
         self.x, self.y = (columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy
-        self.layer = 2 * np.repeat(np.arange(len(outlines)), list(map(len, outlines))) + axis.astype(int)
-        self.edges = np.stack([edges for colour in colours for edges in _edges(colour)])
+        self.layer = (2 * np.repeat(np.arange(len(outlines)), list(map(len, outlines))) + axis).astype(np.int32)
+        self.edges = np.concatenate(in_threads(_edges, colours))
 
     def pixels(self, trials: Array, every: int = 1) -> Array:
         zoom, shift_x, shift_y, offset_x, offset_y = trials.astype(np.float32).T[..., None]
@@ -116,8 +118,8 @@ class _Fit:
         """The mean strength of the colour's edges under the outlines, for each trial."""
         x, y = self.pixels(trials, every) / 2 + 0.25
         height, width = self.edges.shape[1:]
-        rows, columns = np.clip(y, 0, height - 1).astype(np.intp), np.clip(x, 0, width - 1).astype(np.intp)
-        return self.edges[self.layer[::every], rows, columns].mean(axis=1)
+        rows, columns = np.clip(y, 0, height - 1).astype(np.int32), np.clip(x, 0, width - 1).astype(np.int32)
+        return self.edges.take((self.layer[::every] * height + rows) * width + columns).mean(axis=1)
 
 
 def _edges(colour: Array) -> list[Array]:

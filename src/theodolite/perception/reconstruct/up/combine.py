@@ -81,7 +81,7 @@ def find_up(views: Sequence[View], surface: Surfels | None, *, hint: Array | Non
 
 
 def _plane_clues(surface: Surfels | None, views_worth: float, exact: bool, rng: np.random.Generator) -> Clues:
-    normals = np.zeros((0, 3)) if surface is None else rng.permutation(surface.normals)[:300]
+    normals = np.zeros((0, 3)) if surface is None else surface.normals[rng.permutation(len(surface.normals))[:300]]
     spread_deg, worth = (4, 8) if exact else (7, 5)
     return of_surfaces(normals, np.radians(spread_deg), worth * np.sqrt(views_worth))
 

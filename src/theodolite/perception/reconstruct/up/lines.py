@@ -9,6 +9,7 @@ from theodolite.geometry import Array
 from theodolite.geometry.poses import unit
 from theodolite.perception.reconstruct.up.clues import Clues, of_lines
 from theodolite.perception.reconstruct.up.view import View
+from theodolite.perception.threads import in_threads
 
 SIDE = 512
 MOST_LINES = 400
@@ -18,7 +19,7 @@ STRAYS = 0.7, 0.3  # the shares of the shortest and of full lines that follow no
 
 
 def line_clues(views: Sequence[View], exact: bool) -> Clues:
-    rows = np.vstack([_in_world(view.within(SIDE)) for view in views])
+    rows = np.vstack(in_threads(lambda view: _in_world(view.within(SIDE)), views))
     rows = rows[np.argsort(-rows[:, 6])[:MOST_LINES]]
     normals, middles, lengths, blur = rows[:, :3], rows[:, 3:6], rows[:, 6], rows[:, 7]
     # Both sides of a rail, or one edge seen twice, say the same thing.
