@@ -1,6 +1,6 @@
 """The makers' Depth Anything 3 (`depth-anything-3==0.1.1`, installed with --no-deps), with random weights."""
 
-import importlib
+import importlib.util
 import os
 import sys
 import warnings
@@ -39,11 +39,20 @@ def api() -> Any:
             del sys.modules[name]
 
 
-def saved(checkpoint: str, folder: Path) -> Any:
+def unprojection() -> Any:
+    """The function by which it makes a coloured cloud on the host. Its package imports much else for other formats."""
+    path = Path(api().__file__).parent / "utils" / "export" / "glb.py"
+    spec = importlib.util.spec_from_file_location("depth_anything_3.utils.export.glb", path)
+    with mock.patch.dict(sys.modules, {"depth_anything_3.utils.export.depth_vis": mock.MagicMock()}):
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module._depths_to_world_points_with_colors
+
+
+def saved(checkpoint: str, folder: Path, device: torch.device | str = "cpu") -> Any:
     """Built from its unchanged config and saved as the released ones were, in the layout of $THEO_WEIGHTS."""
     with mock.patch("torch.nn.init.kaiming_uniform_"):
-        model = api().DepthAnything3(CONFIGS[checkpoint]).eval().requires_grad_(False)
-    _randomise(model)
+        model = api().DepthAnything3(CONFIGS[checkpoint]).eval().requires_grad_(False).to(device)
+    _randomise(model, device)
     model.save_pretrained(folder / checkpoint)
     return model
 
@@ -64,9 +73,9 @@ def infer(model: Any, colours: Sequence[Array], side: int, *cameras: Array, auto
         return model.inference(list(colours), *cameras, process_res=side)
 
 
-def _randomise(model: torch.nn.Module) -> None:
+def _randomise(model: torch.nn.Module, device: torch.device | str) -> None:
     """No value stays 0 or 1, and each is large enough for its layer to count in the result."""
-    random = torch.Generator().manual_seed(0)
+    random = torch.Generator(device).manual_seed(0)
     for name, value in model.named_parameters():
         middle, spread = 0.0, 0.1
         if name.endswith("gamma"):
@@ -89,5 +98,5 @@ def _randomise(model: torch.nn.Module) -> None:
         value.masked_fill_((value == 0) | (value == 1), middle + spread)
     for part in model.modules():
         if getattr(getattr(part, "head", None), "use_sky_head", False):  # about a third of a picture becomes sky
-            scores = part(torch.randn(1, 1, 3, 56, 84, generator=random)).sky
+            scores = part(torch.randn(1, 1, 3, 56, 84, generator=random, device=device)).sky
             part.head.scratch.sky_output_conv2[2].bias += 0.3 - scores.quantile(0.7)

@@ -141,7 +141,8 @@ def main() -> None:
     given = parser.parse_args()
     asked = questions(given.data, given.practice)
     if given.what == "set":
-        return set_out(asked, given.paths[0], given.eye)
+        set_out(asked, given.paths[0], given.eye)
+        return
     answers, marks = {k: v for path in given.paths for k, v in json.loads(path.read_text()).items()}, defaultdict(list)
     for name, one in asked.items():
         marks[one.part].append(got := mark(one, answers[name]) if name in answers else 0.0)

@@ -1,4 +1,4 @@
-"""The parts of `speed.py`. Each module has `rows(scratch)`, which times its work beside a baseline and yields `Row`s."""
+"""The parts of `speed.py`. Each module has `rows(scratch)`, which times its work beside a baseline."""
 
 import statistics
 import time

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,9 @@ from theodolite.geometry import Array
 
 MOST_BYTES = 4 << 30
 SWEPT_EVERY_BYTES = 8 << 20
+LARGE_BYTES = 4 << 20  # such an entry is written while the work goes on
+_being_written: dict[Path, list[Array]] = {}
+_writers = threading.Semaphore(4)
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -40,7 +44,8 @@ def _path(key: tuple[object, ...]) -> Path:
 
 
 def _read(key: tuple[object, ...]) -> list[Array]:
-    path = _path(key)
+    if arrays := _being_written.get(path := _path(key)):
+        return arrays
     with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file, np.load(file) as stored:
         arrays = list(stored.values())
         path.touch()
@@ -49,14 +54,29 @@ def _read(key: tuple[object, ...]) -> list[Array]:
 
 
 def _write(key: tuple[object, ...], arrays: list[Array]) -> list[Array]:
+    def behind() -> None:
+        try:
+            _store(path, arrays)
+        finally:
+            _being_written.pop(path, None)
+            _writers.release()
+
     path = _path(key)
+    if sum(array.nbytes for array in arrays) >= LARGE_BYTES and _writers.acquire(blocking=False):
+        _being_written[path] = arrays
+        threading.Thread(target=behind, daemon=False).start()
+    else:
+        _store(path, arrays)
+    return arrays
+
+
+def _store(path: Path, arrays: list[Array]) -> None:
     np.savez(buffer := io.BytesIO(), *arrays)
     with suppress(OSError):
         write_whole(path, buffer.getvalue())
         # The name serves as a lottery ticket, so that small entries lead to sweeps too, with no count to share.
         if int(path.stem, 16) % SWEPT_EVERY_BYTES < buffer.tell():
             _forget_oldest(path.parent)
-    return arrays
 
 
 def _forget_oldest(folder: Path) -> None:

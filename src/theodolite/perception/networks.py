@@ -20,6 +20,7 @@ from theodolite.errors import InputError, TheoError
 from theodolite.geometry import Array
 from theodolite.perception import hub
 
+REDUCED_LAYERS = (torch.nn.Linear, torch.nn.Conv2d, torch.nn.ConvTranspose2d)
 _MEAN, _SPREAD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 
 
@@ -101,6 +102,13 @@ def _unsound(repository: str, fault: str) -> TheoError:
     folder = hub.own_folder(repository)
     hint = f"hf download {repository} --force-download" + f" --local-dir {quote(str(folder))}" * bool(folder)
     return TheoError("bad_weights", f"{folder or repository} cannot be used: {fault}.", hint)
+
+
+def reduce_weights(network: torch.nn.Module) -> None:
+    """For a part that runs only within `quickly`, which would otherwise convert each of these weights at each use."""
+    for layer in network.modules():
+        if isinstance(layer, REDUCED_LAYERS):
+            layer.to(fast_type())
 
 
 def fold_norms(network: torch.nn.Module) -> torch.nn.Module:

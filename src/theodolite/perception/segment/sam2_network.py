@@ -70,4 +70,6 @@ def _places(repository: str) -> torch.Tensor:
 
 @cache
 def _network(repository: str) -> Any:
-    return networks.load("Sam2Model", repository)
+    network = networks.load("Sam2Model", repository)
+    networks.reduce_weights(network.vision_encoder.backbone)
+    return network

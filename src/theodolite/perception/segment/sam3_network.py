@@ -14,7 +14,7 @@ from theodolite.geometry import Array
 from theodolite.perception import networks
 from theodolite.perception.segment.choice import SAM3
 
-PHRASES_AT_ONCE = 4
+PHRASES_AT_ONCE = 6
 PHRASE_TOKENS = 32
 
 
@@ -22,7 +22,7 @@ def encode(image: Image) -> Array:
     """The backbone's grid of tokens, which is a fifth of the size of the pyramid that is made from it."""
     network, processor = _network()
     with _running():
-        pixels = processor(images=image, return_tensors="pt").pixel_values.to(networks.device())
+        pixels = processor.image_processor(image, return_tensors="pt", device=networks.device()).pixel_values
         tokens = network.vision_encoder.backbone(pixels).last_hidden_state
     rows = pixels.shape[2] // network.vision_encoder.config.backbone_config.patch_size
     grid, most = tokens.unflatten(1, (rows, -1)).permute(0, 3, 1, 2), torch.finfo(torch.half).max
@@ -71,4 +71,6 @@ def _running() -> Iterator[None]:
 @cache
 def _network() -> tuple[Any, Any]:
     with networks.within_memory(SAM3.title, "Set THEO_DETECTOR=grounding-dino"):
-        return networks.load_with_processor("Sam3Model", "Sam3Processor", SAM3.repository)
+        network, processor = networks.load_with_processor("Sam3Model", "Sam3Processor", SAM3.repository)
+    networks.reduce_weights(network)
+    return network, processor

@@ -16,6 +16,7 @@ from theodolite.perception.reconstruct.da3.presets import PRESETS, TRAINED_SIDE,
 from theodolite.perception.reconstruct.da3.stitch import depth_of
 from theodolite.perception.reconstruct.estimate import Estimate, Group, Progress, Source
 from theodolite.perception.remote import Refused, served
+from theodolite.perception.threads import in_threads
 from theodolite.scene.doubt import Trust
 
 __all__ = ["PRESETS", "estimate", "unavailable"]
@@ -100,11 +101,12 @@ class _MetricReader:
 
     def remove_sky(self, group: Group) -> None:
         """Only the metric network knows sky, and it is slow. It sees the likeliest frames while it finds some."""
-        shares = {}
-        for frame, placement in group.items():
-            depth = depth_of(placement)
-            shares[frame] = surfaces.skylike_share(_on_grid(self.sources[frame].colour, depth), depth)
-        misses = 0
+
+        def skylike(frame: int) -> float:
+            depth = depth_of(group[frame])[::4, ::4]
+            return surfaces.skylike_share(_on_grid(self.sources[frame].colour, depth), depth)
+
+        shares, misses = dict(zip(group, in_threads(skylike, group), strict=True)), 0
         for frame in sorted(shares, key=lambda frame: -shares[frame]):
             if shares[frame] < LEAST_SKY or misses == SKYLESS_TRIES:
                 return

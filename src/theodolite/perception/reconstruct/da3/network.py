@@ -80,8 +80,7 @@ def load(model: Model, identity: object, number_type: torch.dtype) -> Network:
     reduced = {
         f"{name}.{part}"
         for name, layer in network.named_modules()
-        if isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d)
-        and not (name.startswith("cam_") or "output_conv2" in name)
+        if isinstance(layer, networks.REDUCED_LAYERS) and not (name.startswith("cam_") or "output_conv2" in name)
         for part in ("weight", "bias")
     }
     with safe_open(weights.path_of(model.checkpoint), "pt") as file:

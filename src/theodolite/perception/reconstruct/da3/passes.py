@@ -14,6 +14,7 @@ from theodolite.perception.reconstruct.da3 import weights
 from theodolite.perception.reconstruct.da3.encoding import decode_camera
 from theodolite.perception.reconstruct.da3.presets import Model
 from theodolite.perception.remote import served
+from theodolite.perception.threads import in_threads
 
 
 class View(NamedTuple):
@@ -48,10 +49,12 @@ def run_geometry(model: Model, pictures: Sequence[Array], cameras: Array | None)
     from theodolite.perception.reconstruct.da3.network import run
 
     maps, codes = run(model, pictures, cameras)
-    return [
-        View(np.exp(depth), 1 + np.exp(confidence), *decode_camera(code, depth.shape))
-        for (depth, confidence), code in zip(maps, codes, strict=True)
-    ]
+    return in_threads(_view, zip(maps, codes, strict=True))
+
+
+def _view(given: tuple[Array, Array]) -> View:
+    (depth, confidence), code = given
+    return View(np.exp(depth), 1 + np.exp(confidence), *decode_camera(code, depth.shape))
 
 
 def _run_metric_on_all(calls: Sequence[tuple[Model, Array]]) -> list[Look]:
@@ -73,5 +76,5 @@ def _identity(model: Model) -> tuple[object, ...]:
 
 
 def _key(model: Model, inputs: Sequence[Array]) -> tuple[object, ...]:
-    contents = [(array.shape, hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()) for array in inputs]
+    contents = in_threads(lambda one: (one.shape, hashlib.sha256(np.ascontiguousarray(one).data).hexdigest()), inputs)
     return model, _identity(model), contents

@@ -26,7 +26,7 @@ def typical(depth: Array) -> float:
 
 def skylike_share(picture: Array, depth: Array) -> float:
     """How much of the picture is given a far depth, and is bright and white or blue."""
-    colours, depth = picture[::4, ::4].astype(int), depth[::4, ::4]
+    colours = picture.astype(np.int16)
     if not depth.any():
         return 0.0
     far = depth > 3 * np.quantile(depth[depth > 0], 0.1)

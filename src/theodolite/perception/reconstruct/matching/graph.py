@@ -1,6 +1,6 @@
 """Which frames share points, found without trying every pair."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -72,15 +72,21 @@ class Matcher:
         first, second = (cameras[i].rays(self.pixels[i][rows]) for i, rows in zip(pair, matches.T, strict=True))
         return first, second
 
-    def links(self, cameras: Sequence[Camera]) -> dict[Pair, Link]:
-        """The likely pairs first, then the likeliest of those that would join two parts or tie a loose frame."""
+    def links(
+        self, cameras: Sequence[Camera], known: Callable[[Pair], Link | None] = lambda _: None
+    ) -> dict[Pair, Link]:
+        """The likely pairs first, then the likeliest of those that would join two parts or tie a loose frame.
+
+        Where `known` gives a pair's link, no move is searched for.
+        """
         links: dict[Pair, Link] = {}
         parts, tried = DisjointSet(range(len(cameras))), set[Pair]()
         degree = np.zeros(len(cameras), int)
 
         def attempt(pairs: list[Pair]) -> None:
             tried.update(pairs)
-            for pair, link in zip(pairs, in_threads(lambda pair: self._link(pair, cameras), pairs), strict=True):
+            found = in_threads(lambda pair: known(pair) or self._link(pair, cameras), pairs)
+            for pair, link in zip(pairs, found, strict=True):
                 if link:
                     links[pair] = link
                     if len(link.matches) >= 2 * FEWEST_MATCHES:

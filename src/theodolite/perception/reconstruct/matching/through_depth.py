@@ -14,9 +14,9 @@ from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.geometry.poses import invert, transform
 from theodolite.perception.reconstruct.estimate import Group, Source
-from theodolite.perception.reconstruct.matching import check, features
+from theodolite.perception.reconstruct.matching import check, epipolar, features
 from theodolite.perception.reconstruct.matching.check import Vote
-from theodolite.perception.reconstruct.matching.graph import Matcher, Pair
+from theodolite.perception.reconstruct.matching.graph import FEWEST_MATCHES, Link, Matcher, Pair
 from theodolite.perception.threads import in_threads
 
 LANDS = 0.07  # of the focal length, which is 4 degrees
@@ -33,14 +33,27 @@ def split(group: Group, sources: Sequence[Source], matcher: Matcher, trusted: Se
         if one.depth is not None
     }
     placed = {frame: one.camera.resized(*sources[frame].colour.shape[1::-1]) for frame, one in group.items()}
-    links = matcher.links([placed.get(i) or source.likely_camera() for i, source in enumerate(sources)])
+    cameras = [placed.get(i) or source.likely_camera() for i, source in enumerate(sources)]
+
+    def misses(pair: Pair, matches: Array) -> Array:
+        shares = (_shares(matcher.pixels[k][rows], sources[k]) for k, rows in zip(pair, matches.T, strict=True))
+        return _misses(views[pair[0]], views[pair[1]], *shares)
+
+    def as_placed(pair: Pair) -> Link | None:
+        """If most of all the matches land, no other move can fit more of them."""
+        if not {*pair} <= views.keys() or len(matches := matcher.matches(pair)) < 2 * FEWEST_MATCHES:
+            return None
+        if not check.vote(landed := misses(pair, matches) < LANDS).agree:
+            return None
+        move = invert(views[pair[1]].world_from_camera) @ views[pair[0]].world_from_camera
+        angles = epipolar.parallax(move, *matcher.rays(pair, matches[landed], cameras))
+        return Link(matches[landed], move, float(np.median(angles)), None)
+
     votes = {(i, j): Vote(check.MOST_WEIGHT) for i, j in pairwise(frame for frame in trusted if frame in group)}
-    for (i, j), link in links.items():
+    for (i, j), link in matcher.links(cameras, as_placed).items():
         if i in views and j in views and (i, j) not in votes:
-            shares = [
-                _shares(matcher.pixels[k][rows], sources[k]) for k, rows in zip((i, j), link.matches.T, strict=True)
-            ]
-            if len(landed := _landed(views[i], views[j], *shares)) >= FEWEST_LANDED:
+            off = misses((i, j), link.matches)
+            if len(landed := off[~np.isnan(off)] < LANDS) >= FEWEST_LANDED:
                 votes[i, j] = check.vote(landed)
     parts = check.tied(group, votes)
     if len(parts) > 1:
@@ -54,8 +67,8 @@ def _shares(pixels: Array, source: Source) -> Array:
     return (pixels + 0.5) / source.colour.shape[1::-1]
 
 
-def _landed(first: DepthMap, second: DepthMap, in_first: Array, in_second: Array) -> Array:
-    """For each match that has depth in either frame, whether it lands. Positions are shares of the pictures."""
+def _misses(first: DepthMap, second: DepthMap, in_first: Array, in_second: Array) -> Array:
+    """How far off each match lands, or NaN if neither frame has depth there. Positions are shares of the pictures."""
     misses = []
     for a, b, start, end in ((first, second, in_first, in_second), (second, first, in_second, in_first)):
         size = np.array(a.depth.shape[::-1])
@@ -63,8 +76,7 @@ def _landed(first: DepthMap, second: DepthMap, in_first: Array, in_second: Array
         shown = b.camera.project(transform(invert(b.world_from_camera), a.lift(rows, columns)))
         miss = np.linalg.norm(shown + 0.5 - end * b.depth.shape[::-1], axis=1) / b.camera.fx
         misses.append(np.where(a.depth[rows, columns] > 0, miss, np.nan))
-    miss = np.fmin(*misses)
-    return miss[~np.isnan(miss)] < LANDS
+    return np.fmin(*misses)
 
 
 def _overlapping(views: dict[int, DepthMap], parts: list[list[int]], votes: dict[Pair, Vote]) -> list[Pair]:
