@@ -1,14 +1,10 @@
-"""Depth Anything 3: our network's time beside the makers', or the released weights' errors beside a depth sensor.
+"""The errors of Depth Anything 3's released weights, beside a depth sensor.
 
-python benchmarks/da3.py speed [--preset P] [--frames N]
-python benchmarks/da3.py accuracy CAPTURE ... [--preset P]
+python benchmarks/da3.py CAPTURE ... [--preset P]
 """
 
 import argparse
-import os
-import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -20,9 +16,7 @@ from stand_in import Truth, measured
 
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.geometry.poses import invert
-from theodolite.perception.reconstruct.da3 import backend, metric, passes
-from theodolite.perception.reconstruct.da3.encoding import fitted
-from theodolite.perception.reconstruct.da3.presets import preset_named
+from theodolite.perception.reconstruct.da3 import backend, metric
 from theodolite.perception.reconstruct.estimate import Group, Source
 
 
@@ -59,53 +53,12 @@ def accuracy(truths: Sequence[Truth], preset: str) -> tuple[Misses, float, float
     return missed, scale / missed.metres_to_the_unit - 1, half_width
 
 
-def speed(name: str, count: int) -> None:
-    """On random weights, which cost what the released ones do. On a GPU the makers' runs under its own autocast."""
-    import da3_reference
-    import torch
-
-    from theodolite.perception import networks
-
-    preset, device = preset_named(name), networks.device()
-    colours = list(np.random.default_rng(0).integers(0, 256, (count, 480, 640, 3), np.uint8))
-
-    def timed(label: str, run: Callable[[Sequence[np.ndarray]], object]) -> np.ndarray:
-        run(colours[:1])
-        if device.type == "cuda":
-            torch.cuda.reset_peak_memory_stats()
-        started = np.array([time.perf_counter(), time.process_time()])
-        run(colours)
-        spent = np.array([time.perf_counter(), time.process_time()]) - started
-        memory = f", {torch.cuda.max_memory_allocated() / 1e9:.1f} GB of the GPU" if device.type == "cuda" else ""
-        print(f"{label}: {spent[0]:.1f} s, {spent[1]:.1f} CPU seconds{memory}", flush=True)
-        return spent
-
-    def ours(some: Sequence[np.ndarray]) -> None:
-        pictures = [fitted(colour, preset.side) for colour in some]
-        passes.run_geometry(preset.geometry, pictures, None)
-        for picture in pictures[: metric.MOST_FRAMES * (preset.metric.checkpoint == preset.geometry.checkpoint)]:
-            passes.run_metric(preset.metric, picture)
-
-    print(f"{preset.geometry.checkpoint}, {count} frames at {preset.side} px, {device}, {networks.fast_type()}")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["THEO_WEIGHTS"] = folder
-        theirs = [da3_reference.saved(preset.geometry.checkpoint, Path(folder)).to(device)]
-        on_gpu = device.type != "cpu"
-        baseline = timed("theirs", lambda some: da3_reference.infer(theirs[0], some, preset.side, autocast=on_gpu))
-        theirs.clear()
-        print("ratio: {:.2f} by the clock, {:.2f} in CPU seconds".format(*baseline / timed("ours", ours)))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["speed", "accuracy"])
-    parser.add_argument("captures", nargs="*", type=Path)
+    parser.add_argument("captures", nargs="+", type=Path)
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--frames", type=int, default=16)
     arguments = parser.parse_args()
-    if arguments.what == "speed":
-        speed(arguments.preset, arguments.frames)
-    elif reason := backend.unavailable(arguments.preset, print):
+    if reason := backend.unavailable(arguments.preset, print):
         raise SystemExit(reason)
     for capture in arguments.captures:
         missed, error, claimed = accuracy(measured(capture), arguments.preset)
