@@ -193,3 +193,15 @@ def test_asking_for_the_network_without_its_weights_is_one_line_and_changes_noth
 def test_wrong_flags_are_refused(walk, tmp_path, flags):
     with pytest.raises(InputError):
         Scene(tmp_path).recon(str(walk[0]), **flags)
+
+
+def test_fragments_are_said_to_be_too_little(walk, tmp_path):
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    for number in (0, 2, 4):
+        shutil.copy(walk[0] / f"{number}.png", folder)
+    for number in range(10):
+        Image.new("RGB", (400, 300), (20 * number,) * 3).save(folder / f"wall{number}.png")
+    reading = Scene(tmp_path / "scene").recon(str(folder))
+    assert "3 of 13 frames placed" in reading.conclusion and "too little to measure the room" in reading.conclusion
+    assert ["by eye" in warning for warning in reading.warnings] == [True]

@@ -143,3 +143,9 @@ def test_one_photo_of_a_place_of_any_size_is_measured(scans, tmp_path, bias):
     true = (1 + bias) * scans[1][0][0].depth[270, 200]
     assert depth_at(scene, 0).rows[0]["depth_m"] == pytest.approx(true, rel=0.08)
     assert depth_at(scene, 0, known=f"{true}", within=20).rows[0]["depth_m"] == pytest.approx(true, rel=0.08)
+
+
+def test_a_short_stated_length_says_why_the_scale_stays_wide(scene):
+    reading = scene.distance(a="f0:200,270", b="f0:250,270", known="0.3m", within=10)
+    assert "was itself measured to only" in reading.warnings[0]
+    assert not depth_at(scene, 5, known="2m", within=10).warnings

@@ -66,6 +66,19 @@ def test_stated_turns_add_up(photos):
     assert "camera:f1 faces to the left" in str(photos.run("side --view 2 --of camera:f1"))
 
 
+def test_a_spot_without_depth_has_a_direction_from_where_it_was_taken(photos):
+    """With the usual lens, the picture's right edge lies atan(0.5 / 0.82) = 31° from its middle."""
+    photos.run("place-camera 1 --from 0 --turn 90")
+    found = row(photos, "side --view 1 --of f0:100%,50%")
+    assert (found["angle_deg"], found["three_way"], found["forward_m"]) == (approx(-59, abs=2), "left", None)
+    assert found["plus_minus"]["angle_deg"] > 15
+    assert row(photos, "side --view 0 --of f1:40%,30%,60%,90%")["angle_deg"] == approx(90, abs=1)
+    photos.run("place-camera 2 --from 0 --orbit f0:40%,30%,60%,70% --by 90")
+    assert motion(photos, 0, 2).rows[0]["direction"] == "front-right"
+    for line in ("side --view 2 --of f0:50%,50%", "side --view 1 --of f0:10%,50% --relative-to f0:90%,50%"):
+        assert refusal(photos, line).code == "unplaced_frame"
+
+
 def test_two_groups_are_refused_until_joined(photos):
     photos.run("place-camera 1 --from 0 --turn 90")
     photos.run("place-camera 3 --from 2 --orbit jar --by 90")

@@ -10,6 +10,8 @@ import numpy as np
 
 from theodolite.geometry import Array
 
+USUAL_FOCAL = 0.82  # in lengths of the longer side: phones have 0.7 to 0.9, and so do depth sensors
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -20,6 +22,12 @@ class Camera:
     cx: float
     cy: float
     distortion: tuple[float, ...] = ()  # OpenCV's k1, k2, p1, p2, k3, or nothing
+
+    @classmethod
+    def centred(cls, width: int, height: int, focal: float) -> "Camera":
+        """`focal` is in lengths of the longer side."""
+        pixels = focal * max(width, height)
+        return cls(width, height, pixels, pixels, (width - 1) / 2, (height - 1) / 2)
 
     def resized(self, width: int, height: int) -> "Camera":
         """The same camera on the same picture sampled at another size."""

@@ -61,7 +61,7 @@ def depth_map(scene: Draft, number: int) -> DepthMap:
         raise EvidenceError(
             "unplaced_frame",
             f"Frame f{number} ({frame.file}) has no depth, so nothing can be measured from it.",
-            f"Use a frame that has them, such as f{placed[0]}." if placed else DEPTH_HINT,
+            f"Use a frame that has depth, such as f{placed[0]}." if placed else DEPTH_HINT,
         )
     depth = scene.blobs.array(frame.depth) * np.float32(scene.state.focused(frame.group or 0).scale.depth_unit_m)
     return DepthMap(depth, frame.camera.resized(*depth.shape[::-1]), frame.world_from_camera, frame.trust.roughness)

@@ -12,6 +12,7 @@ from theodolite.toolkit.wording import counted, frame_ranges
 
 _ROW_FIELDS = ("file", "width", "height", "time_s", "group")
 _MOST_GROUPS_TOLD = 8
+FEW_FRAMES, LEAST_SHARE = 8, 0.25  # with fewer of the frames in the best group, the scene is only fragments
 _STATE_IT = "theo place-camera {} --from {} --turn DEG"
 
 
@@ -29,7 +30,7 @@ def scene_reading(session: Session, opening: str) -> Reading:
     }
     if not state.ground:
         cause = "One view alone gives no depth." if len(rows) == 1 else "No two views share enough to be tied together."
-        hint = f" If you know how they were taken: {_STATE_IT.format(1, 0)}" * (len(rows) > 1)
+        hint = f" If you know how they were taken, this gives directions: {_STATE_IT.format(1, 0)}" * (len(rows) > 1)
         conclusion = f"{opening}: {counted(len(rows), 'frame')} without depth."
         return Reading(
             conclusion, rows, warnings=[f"{cause} Nothing can be measured, so judge by eye.{hint}"], about=about
@@ -38,6 +39,14 @@ def scene_reading(session: Session, opening: str) -> Reading:
     conclusion = f"{opening}: {len(placed)} of {counted(len(rows), 'frame')} placed{_in_unit(state)}."
     reading = Reading(conclusion, rows, about=about)
     _tell_groups(state, reading)
+    if len(rows) > FEW_FRAMES and 0 < len(depth_frames(session.scene, 0)) < LEAST_SHARE * len(rows):
+        most = frame_ranges(depth_frames(session.scene, 0))
+        reading.conclusion += " That is too little to measure the room by."
+        reading.warnings = [
+            "Judge counts, the room's size, and where things lie from each other by eye. "
+            f"Only things that one group's frames show together can be measured; the best group is {most}."
+        ]
+        return reading
     if unplaced := [number for number, frame in enumerate(state.frames) if frame.group is None]:
         reading.warnings.append(f"{frame_ranges(unplaced)} could not be placed; point at things in other frames.")
     if not depth_frames(session.scene):

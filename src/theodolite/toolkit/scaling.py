@@ -17,6 +17,7 @@ from theodolite.toolkit.wording import capital, listed
 MOST_OFF = 5.0  # no model's scale is further off than this factor
 SENSOR_MOST_OFF = 0.05
 LOWEST_CAMERA_M = 0.9
+WEAK_SHARE = 0.15
 _SENSES = {"longest_m": "longest side", "horizontal_m": "level distance", "vertical_m": "height difference"}
 _SLIPS = {100.0: "centimetres", 1000.0: "millimetres", 1 / 0.0254: "inches", 1 / 0.3048: "feet"}
 
@@ -53,6 +54,11 @@ def with_known(
     session.scene.state = replace(session.scene.state, scale=new)
     told = "the scale is set" if scale.source == "none" else f"every length was multiplied by {change:.3f}"
     session.details.append(f"Given that {about} is {known.length_m:g} m, {told}.")
+    if doubt / value > WEAK_SHARE and new.error > WEAK_SHARE:
+        session.warnings.append(
+            f"{capital(about)} was itself measured to only ±{doubt / value:.0%}, so every length is at least "
+            f"±{new.error:.0%}. To narrow that, state a longer length too, such as one between two points."
+        )
     if scale.source == "none" and "top_m" not in row:
         _doubt_floor(session)
     return read()

@@ -25,7 +25,9 @@ def open_faces(faces: Sequence[Face], patches: Sequence[Patch], witnesses: Seque
     box = box_of(faces)
     towards_eyes = unit(np.array([patch.view.position for patch in patches]) - box.centre)
     for number, face in enumerate(faces):
-        open_m, face.cut = margin(face.nearest, face.outward, patches, witnesses)
+        parts = _only_parts(face, patches)
+        wholes = [patch for patch in patches if patch not in parts]
+        open_m, face.cut = margin(face.nearest, face.outward, wholes, [*witnesses, *(part.view for part in parts)])
         disputed = float(np.percentile(masked @ face.outward, 98.5)) - face.reach - face.blur
         # Seen only from the front, the cushions of a sofa hide its back.
         behind = 0.15 * box.size[number // 2] * ((towards_eyes @ face.outward).max() < -0.4)
@@ -35,6 +37,26 @@ def open_faces(faces: Sequence[Face], patches: Sequence[Patch], witnesses: Seque
         share = 0.05 + 0.5 * (1 - box.size[cut].min() / box.size.max()) ** 2
         for number, face in enumerate(faces):
             face.unseen = max(face.unseen, share * box.size[number // 2])
+
+
+def _only_parts(face: Face, patches: Sequence[Patch]) -> list[Patch]:
+    """Where what was pointed at runs off its picture, only a mask that goes as far, and then stops, shows its end."""
+    if not any(patch.pointed and _runs_off(patch, face) for patch in patches):
+        return []
+
+    def reaches(patch: Patch) -> bool:
+        sight = patch.view.sight(face.nearest)
+        return bool(patch.loose_mask[sight.rows, sight.columns].mean() >= 0.5)
+
+    return [patch for patch in patches if _runs_off(patch, face) or not reaches(patch)]
+
+
+def _runs_off(patch: Patch, face: Face) -> bool:
+    """Whether the mask meets the edge of the picture that the face looks towards."""
+    right, down, _ = face.outward @ patch.view.world_from_camera[:3, :3]
+    towards, lines = (right, patch.mask.T) if abs(right) > abs(down) else (down, patch.mask)
+    edge = 1 + len(lines) // 60
+    return bool(abs(towards) > 0.6 and (lines[-edge:] if towards > 0 else lines[:edge]).any())
 
 
 def open_sides(

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from theodolite.geometry import Array
-from theodolite.geometry.camera import Camera
+from theodolite.geometry.camera import USUAL_FOCAL, Camera
 from theodolite.scene.doubt import Trust
 
 WORKING_SIDE = 800
-USUAL_FOCAL = 0.82  # in lengths of the longer side: phones have 0.7 to 0.9, and so do depth sensors
 
 Progress = Callable[[str], None]
 
@@ -26,8 +25,7 @@ class Source:
 
     def likely_camera(self, zoom: float = 1.0) -> Camera:
         height, width = self.colour.shape[:2]
-        focal = zoom * (self.focal_hint or USUAL_FOCAL) * max(width, height)
-        return self.camera or Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+        return self.camera or Camera.centred(width, height, zoom * (self.focal_hint or USUAL_FOCAL))
 
 
 @dataclass(frozen=True, eq=False)

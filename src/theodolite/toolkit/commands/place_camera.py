@@ -16,6 +16,7 @@ from theodolite.scene.state import Instance
 from theodolite.toolkit import grammar, measuring, names, places
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.session import Session
+from theodolite.toolkit.sightlines import along_sight
 from theodolite.toolkit.wording import turned
 
 AGREES_DEG = 30
@@ -69,18 +70,19 @@ def _set(session: Session, number: int, pose: Array, group: int) -> None:
 
 
 def _pivot(session: Session, text: str, start: Instance) -> Instance:
-    """Without depth or a scale, a new name is put one unit straight ahead of the camera."""
+    """Without depth or a scale, a new name is put one unit straight ahead of the camera, and a box along its ray."""
     state = session.scene.state
     if depth_frames(session.scene, start.group) or state.scale.source != "none" or state.find(text):
         pivot = names.one(session, text)
         measuring.require_together([start, pivot])
         return pivot
+    if marked := along_sight(session, text, start):
+        return marked
     try:
         name = grammar.new_name(text)
     except ValueError as error:
-        raise InputError(
-            "bad_arguments", f"--orbit: {error}.", "Give it a plain name, such as --orbit table."
-        ) from None
+        hint = f"Give it a plain name, such as --orbit table, or its box in f{start.frames[0]}."
+        raise InputError("bad_arguments", f"--orbit: {error}.", hint) from None
     ahead = Box.at(transform(camera_pose(session.scene, start.frames[0]), np.array([0.0, 0, 1])))
     pivot = Instance(name, name, "stated", ahead, doubt=Doubt(0.1), group=start.group)
     session.scene.state = session.scene.state.with_instance(pivot)

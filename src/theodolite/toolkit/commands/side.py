@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from theodolite.errors import EvidenceError
 from theodolite.geometry import bearings
 from theodolite.scene.state import Instance
 from theodolite.toolkit import measuring, names, ways
@@ -10,6 +11,7 @@ from theodolite.toolkit.numbers import Measure
 from theodolite.toolkit.observer import Observer, observer
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
+from theodolite.toolkit.sightlines import along_sight
 from theodolite.toolkit.wording import capital, listed
 
 LEVEL_M = 0.05
@@ -32,7 +34,7 @@ _PHRASES = {"front": "ahead", "back": "behind"}
 
 def side(session: Session, of: list[str], relative_to: str | None, **given: Any) -> Reading:
     who = observer(session, given)
-    targets = [names.one(session, text) for text in of]
+    targets = [names.one(session, text) if relative_to else _target(session, who, text) for text in of]
     anchor = names.one(session, relative_to) if relative_to else who.place
     measuring.require_together([who.place, anchor, *targets])
     rows = [_row(session, who, anchor, target, bool(relative_to)) for target in targets]
@@ -46,6 +48,15 @@ def side(session: Session, of: list[str], relative_to: str | None, **given: Any)
     about = {"observer": who.words, "camera": who.camera, "relative_to": anchor.name if relative_to else None}
     conclusion = f"{capital(who.words)}: {'; '.join(clauses)}."
     return Reading(conclusion, rows, f"the observer's axes, {who.words}", details, about=about)
+
+
+def _target(session: Session, who: Observer, text: str) -> Instance:
+    try:
+        return names.one(session, text)
+    except EvidenceError as error:
+        if error.code in ("no_depth", "unplaced_frame") and (found := along_sight(session, text, who.place)):
+            return found
+        raise
 
 
 def _row(session: Session, who: Observer, anchor: Instance, target: Instance, relative: bool) -> Row:
@@ -68,6 +79,8 @@ def _row(session: Session, who: Observer, anchor: Instance, target: Instance, re
         "right_m": Measure(right.value, math.hypot(right.doubt, swing * forward.value)),
         "up_m": up,
     }
+    if target.source == "sightline":
+        fields |= dict.fromkeys(("forward_m", "right_m", "up_m", "above_or_below"))
     if relative:
         own, other = (measuring.centre_distance(state, who.place, thing) for thing in (target, anchor))
         fields["farther_m"] = Measure(own.value - other.value, math.hypot(own.doubt, other.doubt))
@@ -85,7 +98,8 @@ def _facing(who: Observer, target: Instance) -> str:
 
 def _located(row: Row) -> str:
     if (angle := row["angle_deg"]) is None:
-        where = {"level": "in the very same place"}.get(row["above_or_below"], f"straight {row['above_or_below']}")
+        straight = f"straight {row['above_or_below'] or 'above or below'}"
+        where = "in the very same place" if row["above_or_below"] == "level" else straight
         return f"{row['of']} is {where}"
     where = _PHRASES.get(row["direction"], f"to the {row['direction']}")
     doubt = f" (±{row['plus_minus']['angle_deg']:.0f}°)" if row["plus_minus"]["angle_deg"] >= 0.5 else ""
@@ -100,10 +114,14 @@ def _in_other_words(session: Session, row: Row) -> str:
     def word(name: str) -> str:
         return f"{row[name]}{' (a close call)' * (row['margins'][f'{name}_deg'] <= doubt)}"
 
-    return (
+    words = (
         f"{row['of']}: left or right: {word('left_or_right')}; left, right or back: {word('three_way')}; "
         f"quadrant: {word('quadrant')}. "
-        f"{say(abs(row['forward_m']))} {'ahead' if abs(row['angle_deg']) <= 90 else 'behind'}, "
+    )
+    if row["forward_m"] is None:
+        return f"{words}There is no depth on it, so only its direction is known."
+    return (
+        f"{words}{say(abs(row['forward_m']))} {'ahead' if abs(row['angle_deg']) <= 90 else 'behind'}, "
         f"{say(abs(row['right_m']))} {row['left_or_right']}, "
         f"{say(abs(row['up_m']))} {'up' if row['up_m'] > -1e-6 else 'down'}."
     )

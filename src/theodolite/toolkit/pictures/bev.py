@@ -42,7 +42,7 @@ def bev(session: Session, frame: int | None, erase: list[str]) -> Reading:
         for thing in (*shown.things, *shown.walls, *shown.cameras)
     ]
     details = [f"A point of it is bev:f{frame or 0}:x%,y%, by the ticks on its edges.", *label_notes(labels, labelled)]
-    details += ["Flat grey parts were never seen."] * bool(shown.cloud.size)
+    details += ["Blank parts were never seen."] * bool(shown.cloud.size)
     if moving := [thing.name for thing in state.instances if thing.stays and frame not in thing.frames]:
         details.append(f"Not on it, because they moved: {listed(moving)}. With --frame N they are as that frame shows.")
     if apart := [number for number, other in enumerate(state.frames) if other.group != shown.group]:

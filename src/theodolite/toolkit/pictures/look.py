@@ -53,7 +53,7 @@ def look(session: Session, **given: Any) -> Reading:
         )
     if cloud.size:
         view.draw_cloud(cloud, tints, cloud_spacing(state))
-        details.append("Flat grey parts were never seen.")
+        details.append("Blank parts were never seen.")
     view.draw_boxes((thing.box, colours[thing.name]) for thing in things if is_solid(thing, bool(cloud.size)))
 
     canvas, written = view.canvas, captions(thing.name for thing in (*things, *walls, who.place))
