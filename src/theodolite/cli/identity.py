@@ -3,9 +3,10 @@
 import os
 import stat
 import sys
-import zlib
 
-PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+from theodolite.stamp import PACKAGE, digest, source_stamp
+
+__all__ = ["PACKAGE", "environment", "fingerprint", "socket_path", "source_stamp"]
 
 _LONGEST_BASE = 50  # bytes; a socket's whole path may have about 100
 
@@ -42,7 +43,7 @@ def socket_path() -> str:
     # Finding the default cache folder takes a slow import, so what decides it stands in for it.
     chosen = os.environ.get("THEO_CACHE")
     cache = _absolute(chosen) if chosen else (os.environ.get("HOME"), os.environ.get("XDG_CACHE_HOME"))
-    return os.path.join(folder, f"{_digest(cache)}.sock")
+    return os.path.join(folder, f"{digest(cache)}.sock")
 
 
 def environment() -> dict[str, str]:
@@ -62,27 +63,8 @@ def fingerprint() -> str:
     libraries = [os.stat(path).st_mtime_ns for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
     umask = os.umask(0o077)
     os.umask(umask)
-    return _digest((source_stamp(), sys.prefix, sys.version, libraries, settings, umask))
-
-
-def source_stamp(folder: str = PACKAGE) -> str:
-    """Changes when a file in the package does."""
-    stamps: list[tuple[str, object]] = []
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.startswith((".", "__pycache__")):
-                continue
-            if entry.is_dir():
-                stamps.append((entry.name, source_stamp(entry.path)))
-            else:
-                stamps.append((entry.name, (entry.stat().st_mtime_ns, entry.stat().st_size)))
-    return _digest((folder, sorted(stamps)))
+    return digest((source_stamp(), sys.prefix, sys.version, libraries, settings, umask))
 
 
 def _absolute(path: str) -> str:
     return os.path.realpath(os.path.expanduser(path))
-
-
-def _digest(value: object) -> str:
-    text = ascii(value).encode()
-    return f"{zlib.crc32(text):08x}{zlib.adler32(text):08x}"  # hashlib is slow to import, and nobody forges these

@@ -44,7 +44,7 @@ _COMMANDS = (
     Command(
         "segment",
         "Find objects by word, or name one by a box or clicks in one frame. Adds to what is there.",
-        _in("segment:segment"),
+        _in("recall:segment"),
         (
             Arg("prompt", "TEXT[@fN|@fA-B]", "a kind of object to find", grammar.prompt, many=True),
             Arg("name", "NAME", "what to call the object that is pointed at", grammar.new_name),
