@@ -1,5 +1,6 @@
 """The entry point. An agent waits for it at every call, so what it imports at the top must be next to nothing."""
 
+import gc
 import os
 import sys
 
@@ -16,7 +17,10 @@ PIPE_CLOSED = 141
 
 
 def main(argv: list[str] | None = None) -> int:
+    own_process = argv is None
     argv = command_first(sys.argv[1:] if argv is None else argv)
+    if own_process and argv[0] not in JOB_NAMES:
+        gc.set_threshold(50_000)  # one command's objects are mostly modules', and no garbage
     console.prepare()
     try:
         return _run(argv)
@@ -25,6 +29,9 @@ def main(argv: list[str] | None = None) -> int:
             return PIPE_CLOSED
         console.complain(f"Error: The reply could not be written: {lost}.")
         return 1
+    finally:
+        if own_process:
+            gc.freeze()  # spares the collections at exit, which take a tenth of a second once SciPy is loaded
 
 
 def _run(argv: list[str]) -> int:

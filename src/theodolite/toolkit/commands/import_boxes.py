@@ -1,11 +1,13 @@
 """`import`: adds oriented boxes from a file."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from theodolite.errors import InputError
+from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.poses import rigid
 from theodolite.perception.segment import vocabulary
@@ -34,7 +36,8 @@ def import_boxes(session: Session, file: str) -> Reading:
     # Beside frames, boxes are in the scene's world. Otherwise they are in that of the first file.
     factor = 1.0 if scene.state.frames else scene.state.scale.factor
     into_world = np.eye(4) if scene.state.frames else scene.state.ground.world_from_capture / factor
-    views = {number: depth_map(scene, number) for number in depth_frames(scene)}
+    views = {number: depth_map(scene, number).sample(80) for number in depth_frames(scene)}
+    showing = _showing(views)
     olds = (old for old in scene.state.instances if old.source == "import" or given.exported)
     there = {_key(old.label, old.box): old.name for old in olds if old.same_as is None}
     names = []
@@ -42,14 +45,27 @@ def import_boxes(session: Session, file: str) -> Reading:
         label, box, own_name, facing, doubt, measured = entry.moved(into_world, factor)
         if not (name := there.get(_key(label, box))):
             name = own_name if own_name and not scene.state.find(own_name) else scene.state.next_name(label)
-            frames = tuple(n for n, view in views.items() if (box.distance(view.sample(80)) < 0.02).sum() >= 5)
             # A scene of "import" boxes alone is taken to list everything in the room.
             source = "export" if measured and not views else "import"
-            instance = Instance(name, label, source, box, facing, frames=frames, doubt=doubt)
+            instance = Instance(name, label, source, box, facing, frames=showing(box), doubt=doubt)
             scene.state = scene.state.with_instance(instance)
         names.append(name)
     again = " Those that were there already were kept as they were." * any(name in there.values() for name in names)
     return Reading(f"Imported {counted(len(names), 'object')}: {listed(names)}.{again}", [{"of": n} for n in names])
+
+
+def _showing(samples: dict[int, Array]) -> Callable[[Box], tuple[int, ...]]:
+    """From some of each frame's points, the function that gives the frames which show a box."""
+    points = np.vstack([np.zeros((0, 3), np.float32), *samples.values()])
+    frames, (x, y) = np.repeat(list(samples), list(map(len, samples.values()))), points[:, :2].T.copy()
+
+    def showing(box: Box) -> tuple[int, ...]:
+        (west, south, _), (east, north, _) = box.corners().min(axis=0) - 0.03, box.corners().max(axis=0) + 0.03
+        near = np.flatnonzero((x > west) & (x < east) & (y > south) & (y < north))
+        numbers, counts = np.unique(frames[near[box.distance(points[near]) < 0.02]], return_counts=True)
+        return tuple(numbers[counts >= 5].tolist())
+
+    return showing
 
 
 def _key(label: str, box: Box) -> tuple[object, ...]:

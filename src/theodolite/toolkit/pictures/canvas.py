@@ -26,7 +26,7 @@ def hue(number: int) -> Colour:
 
 
 def blank(width: int, height: int, colour: Colour = PAPER) -> Array:
-    return np.tile(np.array(colour, np.uint8), width * height).reshape(height, width, 3)
+    return np.tile(np.array(colour, np.uint8), (1, width, 1)).repeat(height, axis=0)
 
 
 def tag_size(text: str, size: int) -> tuple[int, int]:
