@@ -1,10 +1,14 @@
 """One rendered room, as scans and scenes of any size. Each is made once a run, however many parts use it."""
 
+import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import numpy as np
 
@@ -14,7 +18,7 @@ from theodolite.geometry.clouds import thinned
 from theodolite.geometry.poses import about_up
 from theodolite.scene.frames import depth_map
 from theodolite.scene.state import Instance, North, View
-from theodolite.scene.store import Draft, transact
+from theodolite.scene.store import Draft, load, transact
 from theodolite.synthetic.rooms import random_room
 from theodolite.synthetic.scan import write_scan
 
@@ -39,9 +43,27 @@ def scan(frames: int) -> Path:
     return folder
 
 
+@contextmanager
+def detr(*, afresh: bool = False) -> Iterator[None]:
+    """Searches use DETR and SAM 2.1, with a cache that outlasts the part."""
+    folder = Path(_kept().name, "cache")
+    if afresh and folder.exists():
+        shutil.rmtree(folder)
+    with mock.patch.dict(os.environ, THEO_DETECTOR="detr", THEO_CACHE=str(folder), THEO_RESIDENT="1"):
+        yield
+
+
 def scene(folder: Path, frames: int, instances: int) -> Scene:
     """A copy of one's own. After its frames comes a photo that could not be placed."""
     return Scene(shutil.copytree(_crowded(frames, instances), folder))
+
+
+def floor(scene: Scene) -> str:
+    """A point of bare floor in the first frame, as `--point` takes it."""
+    view = depth_map(Draft(scene.folder, load(scene.folder)), 0)
+    bare = np.argwhere((np.abs(view.point_map()[..., 2]) < 0.005) & (view.depth > 0))
+    row, column = bare[-len(bare) // 4]
+    return f"f0:{column},{row}"
 
 
 @cache

@@ -1,4 +1,8 @@
-"""Every command on a scene, and `ask` offline, through each interface. The processes and the models' cache are warm."""
+"""Every command on a scene, and `ask` offline, through each interface.
+
+The processes and the cache are warm, so no network runs, and a search by words is recalled whole. `recon` starts from
+nothing and `floor` follows it, before there are instances; `growth.py` times `floor` with them.
+"""
 
 import json
 import os
@@ -9,24 +13,21 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
 
 import mcp
-import numpy as np
 from anyio.from_thread import start_blocking_portal
 
 from speeds import _rooms, seconds
 from speeds._calls import PICTURES, READOUTS, program, resident, theo
 from theodolite import Scene
 from theodolite.scene import store
-from theodolite.scene.frames import depth_map
 from theodolite.toolkit.table import COMMANDS
 
 QUESTION = "How far is the couch_1 from the tv_1?"
-REPEATS, ENOUGH_S = 5, 0.5
+REPEATS, ENOUGH_S = 5, 0.3
 CHANGES = (
     "import {folder}/boxes.json",
-    "segment --prompt table@f0-3",
+    "segment --prompt table",
     "segment --name thing --point f0:50%,60%",
     "add-instance --name me --at couch_1 --facing tv_1",
     "place-camera {photo} --from 0 --turn 90",
@@ -34,10 +35,10 @@ CHANGES = (
     "merge --of chair_1 chair_2",
     "split --of chair_1 --views f{view}",
     "rename --of tv_1 --to screen",
-    "floor --point f0:{floor}",
 )
 EXPORTS = tuple(f"export {{folder}}/room.{ending}" for ending in ("ply", "glb", "json"))
-LINES = ("recon {scan}", *CHANGES, "undo", *READOUTS, *PICTURES, *EXPORTS, "question Where?", "answer here")
+LAST = ("recon {scan}", "floor --point {floor}")  # they replace the scene
+LINES = (*CHANGES, "undo", *READOUTS, *PICTURES, *EXPORTS, "question Where?", "answer here", "ask", *LAST)
 
 Interface = Callable[[list[str]], object]
 
@@ -54,14 +55,16 @@ class Line(NamedTuple):
 
 
 def rows(scratch: Path) -> Iterator[Line]:
-    assert {line.split()[0] for line in LINES} == {*COMMANDS}
+    assert {line.split()[0] for line in LINES} == {*COMMANDS, "ask"}
     sizes = _rooms.SMALL, _rooms.LARGE
-    with mock.patch.dict(os.environ, THEO_DETECTOR="detr", THEO_RESIDENT="1"), resident():
+    with _rooms.detr(), resident():
         small, large = (dict(_timed(scratch / str(size[0]), *size)) for size in sizes)
     yield Line("**In ms, by CLI / Python / MCP**", *("**{} frames, {} instances**".format(*size) for size in sizes))
     for line in small:
         times = (" / ".join(f"{1000 * taken:.{int(taken < 0.01)}f}" for taken in one[line]) for one in (small, large))
-        yield Line(f"`{line.replace('{folder}/', '').format(scan='SCAN', photo='N', view='N', floor='x,y')}`", *times)
+        yield Line(
+            f"`{line.replace('{folder}/', '').format(scan='SCAN', photo='N', view='N', floor='f0:x,y')}`", *times
+        )
 
 
 def _timed(folder: Path, frames: int, instances: int) -> Iterator[tuple[str, list[float]]]:
@@ -86,7 +89,7 @@ def _timed(folder: Path, frames: int, instances: int) -> Iterator[tuple[str, lis
         return statistics.median(taken[1:])
 
     with _served(scene.folder) as by_mcp:
-        for line in (*LINES[1:], "ask", LINES[0]):  # `recon` last, as it replaces the scene
+        for line in LINES:
             argv = [word.format(**values) for word in line.split()]
             calls = [partial(interface, argv) for interface in (by_cli, scene.run, by_mcp)]
             if line == "ask":
@@ -96,17 +99,15 @@ def _timed(folder: Path, frames: int, instances: int) -> Iterator[tuple[str, lis
 
 
 def _values(scene: Scene) -> dict[str, object]:
-    draft = store.Draft(scene.folder, store.load(scene.folder))
-    view = depth_map(draft, 0)
-    on_floor = np.argwhere((np.abs(view.point_map()[..., 2]) < 0.005) & (view.depth > 0))
-    row, column = on_floor[-len(on_floor) // 4]
-    photo, shown = len(draft.state.frames) - 1, draft.state.find("chair_1").views[0].frame
-    return {"photo": photo, "view": shown, "floor": f"{column},{row}"}
+    state = store.load(scene.folder).state
+    return {"photo": len(state.frames) - 1, "view": state.find("chair_1").views[0].frame, "floor": _rooms.floor(scene)}
 
 
 def _relabel(path: Path) -> None:
     """So that the exported boxes can be imported beside their originals."""
-    boxes = [{key: one[key] for key in ("center", "size", "rotation")} for one in json.loads(path.read_text())["objects"]]
+    boxes = [
+        {key: one[key] for key in ("center", "size", "rotation")} for one in json.loads(path.read_text())["objects"]
+    ]
     objects = [box | {"id": number, "label": "crate"} for number, box in enumerate(boxes)]
     path.write_text(json.dumps({"up": "+z", "units": "m", "objects": objects}))
 

@@ -37,6 +37,13 @@ def rows(scratch: Path) -> Iterator[Row]:
     yield from _steepest("points", large, thin, lines)
     yield from _steepest("instances", large, _rooms.scene(scratch / "sparse", frames, instances // 10), lines)
 
+    frames, instances = _rooms.SMALL
+    scenes = [_rooms.scene(scratch / str(count), frames, count) for count in (instances // 10, instances)]
+    less, more = (seconds(partial(scene.floor, point=_rooms.floor(scene)), 3) for scene in scenes)
+    yield Row(
+        f"Ten times the instances: `floor`, which measures all {instances} again", more, less, "a tenth", within=WITHIN
+    )
+
 
 def _compared(work: str, large: Callable[[], object], small: Callable[[], object], against: str) -> Iterator[Row]:
     yield Row(work, seconds(large, 3), seconds(small, 3), against, within=WITHIN)
