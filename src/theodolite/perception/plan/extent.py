@@ -58,7 +58,7 @@ def find_extent(
         size, doubt = grid.area(grid.grown(swept & inside, -grid.cell)), area(corners)
         doubts = np.ptp(corners, axis=0)
         extent = np.minimum(doubts, np.ptp(grid.centres(swept & inside), axis=0))
-    covered = grid.grown(grid.marked(cloud[cloud[:, 2] < HEAD_M, :2]), 0.1, -0.1)
+    covered = grid.grown(grid.marked(cloud.compress(cloud[:, 2] < HEAD_M, axis=0)), 0.1, -0.1)
     order, seen = np.argsort(-extent), grid.area(covered & inside) / grid.area(inside)
     beyond = grid.area(grid.grown(all_swept, -0.1) > grid.grown(inside, 0.3)) > LEAST_BEYOND_M2
     lengths, errors = tuple(extent[order].tolist()), tuple(doubts[order].tolist())

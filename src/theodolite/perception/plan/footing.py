@@ -10,6 +10,7 @@ from theodolite.geometry.depthmap import DepthMap
 from theodolite.perception.plan.grid import Grid
 from theodolite.perception.plan.sides import Side
 from theodolite.perception.plan.terrain import ANKLE_M, HEAD_M, REACH_OVER_M
+from theodolite.perception.threads import in_threads
 from theodolite.scene.blobs import Blobs
 from theodolite.scene.plan import Footing
 
@@ -21,10 +22,10 @@ def find_footing(
 ) -> Footing:
     """`swept` is all the floor that rays passed over, beyond doorways too."""
     known = grid.grown(swept, -0.1, 0.1) | grid.filled([np.array([side.start for side in sides])])
-    bare = grid.grown(grid.marked(cloud[np.abs(cloud[:, 2]) < ANKLE_M, :2]), 0.1, -0.1)
+    bare = grid.grown(grid.marked(cloud.compress(np.abs(cloud[:, 2]) < ANKLE_M, axis=0)), 0.1, -0.1)
     known = grid.grown(known | bare | grid.marked(np.array([view.position[:2] for view in maps])), 0.15)
 
-    solid = _solid(cloud[(cloud[:, 2] > ANKLE_M) & (cloud[:, 2] < HEAD_M)], maps)
+    solid = _solid(cloud.compress((cloud[:, 2] > ANKLE_M) & (cloud[:, 2] < HEAD_M), axis=0), maps)
     flat = np.vstack([np.column_stack([solid[:, :2], solid[:, 2] > REACH_OVER_M]), *_shut(sides, grid, swept)])
     flat = voxel_means(flat * [1, 1, 0], 0.03, flat)[0]
     obstacles = np.column_stack([grid.cells(flat[:, :2]), flat[:, 2] > 0]).astype(np.float32)
@@ -35,10 +36,9 @@ def find_footing(
 def _solid(points: Array, maps: Sequence[DepthMap]) -> Array:
     """Thinned, and without strays or what more frames saw through than saw: noise at edges, and passers-by."""
     means, counts = voxel_means(points, 0.05, points)
-    means, votes = means.astype(np.float32), np.zeros(len(means), int)
-    for view in maps[:: -(-len(maps) // MOST_VIEWS)]:
-        sight = view.sight(means)
-        votes += 2 * sight.visible - sight.seen_through
+    means = means.astype(np.float32)
+    sights = in_threads(lambda view: view.sight(means), maps[:: -(-len(maps) // MOST_VIEWS)])
+    votes = sum(2 * sight.visible - sight.seen_through for sight in sights)
     return means[np.where(counts > 1, votes >= 0, votes > 2)]
 
 

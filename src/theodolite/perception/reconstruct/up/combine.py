@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from theodolite.geometry import Array
 from theodolite.perception.reconstruct.floor import refine_up
@@ -52,7 +51,7 @@ def find_up(views: Sequence[View], surface: Surfels | None, *, hint: Array | Non
     looks = np.sqrt(independent(few)) * np.mean([topness(view.colour) for view in few], axis=0)
     # Depth shows much of what the picture's looks do, and better.
     by_turn = evidence + holding(views, ups, exact) + looks[:, None] * (1 if surface is None else 0.6)
-    belief = Belief.of(ups, logsumexp(by_turn, axis=0))
+    belief = Belief.of(ups, np.logaddexp.reduce(by_turn))
     up = belief.centre()
     tilt_deg = belief.radius_deg(up)
     notes = storage_notes(by_turn, ups @ up > NEAR, tilt_deg <= WIDEST_DEG, len(views))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
 
 from theodolite.geometry import Array
 from theodolite.perception.reconstruct.up.view import View, independent
@@ -40,7 +39,7 @@ def holding(views: Sequence[View], ups: Array, sensor: bool) -> Array:
 
 def storage_notes(by_turn: Array, near: Array, answered: bool, count: int) -> list[str]:
     """What to say if the pictures may not be upright, given log weights (4, n) and which ups are near the answer."""
-    shares = softmax(by_turn)
+    shares = np.exp(by_turn - np.logaddexp.reduce(by_turn.ravel()))
     pictures, them = ("The picture is", "it") if count == 1 else ("The pictures are", "them")
     if answered and (turn := int(np.argmax(shares @ near))):
         return [f"{pictures} stored with the top at the {SIDES[turn]}, to judge by what is shown; up was set to match."]

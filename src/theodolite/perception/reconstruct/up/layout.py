@@ -1,7 +1,6 @@
 """Whether the surfaces make sense as a place, were a given axis up."""
 
 import numpy as np
-from scipy.special import logsumexp
 
 from theodolite.geometry import Array
 from theodolite.perception.reconstruct.floor import FACING, find_floor
@@ -17,7 +16,7 @@ def layout(surface: Surfels, positions: Array, frames: Array, metric: bool) -> A
     # One plane alone could as well be a wall as a floor.
     others = 1 - np.mean(np.abs(few.normals @ frames[0].T) > FACING, axis=0).max()
     scores *= min(1.0, others / 0.35)
-    return scores - logsumexp(scores[0], b=1 / 6)
+    return scores - np.logaddexp.reduce(scores[0]) + np.log(6)
 
 
 def _shape(surface: Surfels, positions: Array, ups: Array) -> Array:

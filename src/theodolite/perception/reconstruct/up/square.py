@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from theodolite.geometry import Array
 from theodolite.geometry.poses import unit
@@ -67,7 +67,7 @@ def draw(clues: Clues, found: Peaks, rng: np.random.Generator) -> tuple[Array, A
 
 
 def _turned(frames: Array, turns: Array) -> Array:
-    return frames @ Rotation.from_rotvec(turns).as_matrix().mT
+    return frames @ np.array([cv2.Rodrigues(turn)[0] for turn in turns]).mT  # SciPy's rotations are slow to import
 
 
 def _turns_between(first: Array, second: Array) -> Array:
