@@ -1,7 +1,7 @@
 """Every command on a scene, and `ask` offline, through each interface.
 
-The processes and the cache are warm, so no network runs, and a search by words is recalled whole. `recon` starts from
-nothing and `floor` follows it, before there are instances; `growth.py` times `floor` with them.
+The processes and the cache are warm, so no network runs. `recon` starts from nothing and `floor` follows it, before
+there are instances; `growth.py` times `floor` with them.
 """
 
 import json
@@ -78,7 +78,7 @@ def _timed(folder: Path, frames: int, instances: int) -> Iterator[tuple[str, lis
 
     def median(line: str, call: Callable[[], object]) -> float:
         taken: list[float] = []
-        while len(taken) <= REPEATS and sum(taken[1:]) < ENOUGH_S:  # the first call only warms
+        while len(taken) <= REPEATS and len(taken[1:]) * min(taken, default=0) < ENOUGH_S:  # the first call only warms
             if line == "undo":
                 scene.rename(of="tv_1", to="screen")
             elif line.startswith("recon"):

@@ -52,7 +52,8 @@ def _compared(work: str, large: Callable[[], object], small: Callable[[], object
 
 def _steepest(what: str, large: Scene, small: Scene, lines: Sequence[list[str]]) -> Iterator[Row]:
     line = max(lines, key=lambda line: seconds(partial(large.run, line), 3) / seconds(partial(small.run, line), 3))
-    work = f"Ten times the {what}, the readout, picture or export that grows most: `{line[0]}`"
+    shown = " ".join(Path(word).name for word in line)
+    work = f"Ten times the {what}, the readout, picture or export that grows most: `{shown}`"
     yield from _compared(work, partial(large.run, line), partial(small.run, line), "a tenth")
 
 
