@@ -1,10 +1,14 @@
 """Where Theodolite keeps things, and writing a file so that no reader sees half of it."""
 
 import os
+import time
 from _thread import get_ident
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+PARTIAL = ".*.partial"  # the pattern of files that are being written, or whose writer was killed
+ABANDONED_S = 60
 
 
 def cache_folder(environ: Mapping[str, str] = os.environ) -> Path:
@@ -21,7 +25,7 @@ def staged(path: Path, content: bytes, *, durable: bool = False) -> Iterator[Non
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}-{get_ident()}.partial")
     try:
-        with partial.open("wb") as file:
+        with naming(path), partial.open("wb") as file:
             file.write(content)
             if durable:
                 file.flush()
@@ -35,3 +39,38 @@ def staged(path: Path, content: bytes, *, durable: bool = False) -> Iterator[Non
 def write_whole(path: Path, content: bytes) -> None:
     with staged(path, content):
         pass
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """A failed write names no file, and the user must be told which disk is full."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = str(path)
+        raise
+
+
+def clear_abandoned(path: Path) -> None:
+    """Removes what killed writers of `path` left beside it. With no lock to go by, it spares what is recent."""
+    for partial in path.parent.glob(PARTIAL):
+        with suppress(OSError):
+            if partial.name.startswith(f".{path.name}.") and time.time() - partial.stat().st_mtime > ABANDONED_S:
+                partial.unlink()
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder. Making one removes those of killed processes, which no longer hold their lock."""
+    import shutil
+    import tempfile
+
+    from filelock import FileLock
+
+    prefix = "theodolite-scratch-"
+    for used in Path(tempfile.gettempdir()).glob(f"{prefix}*/files"):
+        with suppress(OSError), FileLock(used.with_name("lock"), blocking=False):
+            shutil.rmtree(used.parent)
+    with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as top, FileLock(Path(top, "lock")):
+        (folder := Path(top, "files")).mkdir()
+        yield folder

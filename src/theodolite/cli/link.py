@@ -60,7 +60,10 @@ class Link:
         except OSError:
             self._hang_up()
             cause = "The resident process ended during the command; it was stopped, or ran out of memory."
-            hint = "The same call again; with THEO_RESIDENT=0 it runs in this process."
+            hint = (
+                "The same call again, unless theo list-instance shows that its change was stored. "
+                "With THEO_RESIDENT=0 it runs in this process."
+            )
             return console.failure(TheoError("resident_ended", cause, hint), as_json)
         except BaseException:
             self._hang_up()  # which makes the resident process abandon the command

@@ -58,7 +58,7 @@ class Blobs:
             write_whole(self.folder / name, self.pending[name])
 
     def keep_only(self, wanted: set[str]) -> None:
-        for path in self.folder.iterdir():
+        for path in self.folder.glob("*"):
             if NAME.search(path.name) and path.name not in wanted:
                 path.unlink()
 

@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from theodolite.errors import InputError
+from theodolite.files import naming
 
 Entry = dict[str, Any]
 
@@ -23,10 +24,11 @@ class Journal:
         with FileLock(self.path.with_suffix(".lock")):
             end, last = next(self._lines_backwards(), (0, None))
             entry_id = f"r{int(last['id'][1:]) + 1 if last else 1}"
-            with self.path.open("ab") as file:
-                if file.tell() > end:  # a line left unfinished by a killed writer
-                    file.truncate(end)
-                file.write(json.dumps({"id": entry_id, **entry}).encode() + b"\n")
+            self.path.touch()
+            with naming(self.path), self.path.open("r+b") as file:
+                # An unfinished line is covered. To cut it off would crash a reader that has it mapped.
+                unfinished = file.seek(0, os.SEEK_END) - file.seek(end)
+                file.write(json.dumps({"id": entry_id, **entry}).encode().ljust(unfinished) + b"\n")
         return entry_id
 
     def newest_first(self) -> Iterator[Entry]:

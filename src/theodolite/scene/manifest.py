@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
@@ -34,8 +34,14 @@ def dumps(manifest: Manifest) -> bytes:
 
 
 def load(path: Path) -> Manifest:
+    return _parsed(path, path.read_bytes())
+
+
+@lru_cache(maxsize=16)
+def _parsed(path: Path, text: bytes) -> Manifest:
+    """Known by its text: two versions of a file can have one inode, one size and, on a coarse clock, one time."""
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(text)
         if stored["theodolite_format"] > FORMAT:
             raise InputError(
                 "newer_format",

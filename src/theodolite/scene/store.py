@@ -1,16 +1,15 @@
 """A scene's folder. Readers take no lock; a change becomes visible by one rename of `scene.json`."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
 
 from theodolite.errors import InputError
-from theodolite.files import staged
+from theodolite.files import PARTIAL, staged
 from theodolite.scene import manifest
 from theodolite.scene.blobs import NAME, Blobs
 from theodolite.scene.journal import Journal
@@ -18,6 +17,7 @@ from theodolite.scene.manifest import Manifest
 from theodolite.scene.state import SceneState
 
 KEPT_REVISIONS = 20
+_UNFINISHED = f".scene.json{PARTIAL}"
 
 Result = TypeVar("Result")
 
@@ -61,16 +61,21 @@ def transact(folder: Path, work: Callable[[Draft], Result], record: Callable[[Dr
     lock, so no write is lost and none waits for ever.
     """
     draft = Draft(folder, load(folder))
-    result = work(draft)
-    if not draft.changed:
-        record(draft, result)
-        return result
+    try:
+        result = work(draft)
+    except InputError as error:  # others may have made so many changes that the draft's blobs have gone
+        if error.code not in ("broken_scene", "nothing_to_undo") or load(folder).revision == draft.base.revision:
+            raise
+    else:
+        if not draft.changed:
+            record(draft, result)
+            return result
     with FileLock(folder / "scene.lock"):
         latest = load(folder)
         if latest.revision != draft.base.revision:
             draft = Draft(folder, latest)
             result = work(draft)
-        with _publishing(draft):
+        with _publishing(draft) if draft.changed else nullcontext():
             record(draft, result)
     return result
 
@@ -79,28 +84,41 @@ def load(folder: Path) -> Manifest:
     path = folder / "scene.json"
     if folder.exists() and not folder.is_dir():
         raise InputError("bad_scene", f"{folder} is a file, and a scene is a folder.", "Choose another --scene.")
-    if not path.exists():
-        return Manifest(SceneState())
-    stat = path.stat()
-    return _parsed(path, stat.st_ino, stat.st_mtime_ns, stat.st_size)
-
-
-@lru_cache(maxsize=16)
-def _parsed(path: Path, *_version: int) -> Manifest:
-    return manifest.load(path)
+    return manifest.load(path) if path.exists() else Manifest(SceneState())
 
 
 @contextmanager
 def _publishing(draft: Draft) -> Iterator[None]:
+    """`scene.json` is staged first and renamed last, so its partial file tells that a writer was killed in between."""
     folder, revision = draft.folder, draft.base.revision + 1
     text = manifest.dumps(Manifest(draft.state.focused(0), revision, draft.previous))
-    draft.blobs.flush(set(NAME.findall(text.decode())))
-    with staged(_history_path(folder, revision), text), staged(folder / "scene.json", text, durable=True):
-        yield
-    _history_path(folder, revision - KEPT_REVISIONS - 1).unlink(missing_ok=True)
+    if any(folder.glob(_UNFINISHED)):
+        _tidy(folder)
+    try:
+        with staged(folder / "scene.json", text, durable=True), staged(_history_path(folder, revision), text):
+            draft.blobs.flush(set(NAME.findall(text.decode())))
+            yield
+    except BaseException:
+        _tidy(folder)  # on a full disk, this gives the space back
+        raise
     if draft.blobs.pending:
-        kept = [path.read_text() for path in (folder / "history").glob("*.json")]
-        draft.blobs.keep_only(set(NAME.findall("".join(kept))))
+        _tidy(folder)
+    else:
+        with suppress(OSError):
+            _history_path(folder, revision - KEPT_REVISIONS - 1).unlink()
+
+
+def _tidy(folder: Path) -> None:
+    """Removes all that neither the scene nor `undo` can reach. It needs the lock, and never fails a command."""
+    with suppress(OSError):
+        revision = load(folder).revision
+        for path in folder.glob(f"history/{'[0-9]' * 6}.json"):
+            if int(path.stem) < revision - KEPT_REVISIONS or int(path.stem) == revision + 1:
+                path.unlink()
+        texts = [path.read_bytes() for path in (*folder.glob("scene.json"), *folder.glob("history/*.json"))]
+        Blobs(folder / "blobs").keep_only(set(NAME.findall(b"".join(texts).decode(errors="replace"))))
+        for path in (*folder.glob(f"history/{PARTIAL}"), *folder.glob(_UNFINISHED)):
+            path.unlink()
 
 
 def _history_path(folder: Path, revision: int) -> Path:

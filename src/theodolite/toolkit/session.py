@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Session:
     warnings: list[str] = field(default_factory=list)
     moment: int | None = None  # the frame that the call is made from
     moments: dict[str, str] = field(default_factory=dict)  # moving instance -> when it was taken, in words
+    held: ExitStack = field(default_factory=ExitStack)  # until the command's function ends
 
     @property
     def ruler(self) -> Ruler:
@@ -55,7 +57,8 @@ def execute(call: Call, folder: Path, cwd: Path, progress: Progress = lambda _: 
         if call.command.needs_scene:
             session.require_scene()
         try:
-            reading: Reading = function(session, **call.arguments)
+            with session.held:
+                reading: Reading = function(session, **call.arguments)
         except Objection as objection:
             draft.journal.append({"time": time.time(), "call": call.argv, **objection.to_json()})
             raise

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from theodolite.errors import InputError
-from theodolite.files import write_whole
+from theodolite.files import clear_abandoned, write_whole
 from theodolite.toolkit import measuring
 from theodolite.toolkit.box_file import GENERATOR
 from theodolite.toolkit.exports.exhibit import exhibit
@@ -28,6 +28,7 @@ def export(session: Session, file: str, frame: int | None) -> Reading:
         raise InputError("file_exists", message, "Choose another name, or remove it first.")
     shown, (writer, up) = exhibit(session, frame), _FORMATS[ending]
     content = pkgutil.resolve_name(f"theodolite.toolkit.exports.{writer}")(shown)
+    clear_abandoned(path.resolve())
     write_whole(path.resolve(), content)
 
     held = shown.in_words(cloud=ending == ".glb")

@@ -7,6 +7,7 @@ from theodolite.capture.discover import read_capture, video_digest
 from theodolite.capture.grids import Intrinsics
 from theodolite.capture.model import Capture, Shot
 from theodolite.errors import InputError
+from theodolite.files import scratch_folder
 from theodolite.perception.reconstruct import decoding, sensor
 from theodolite.perception.reconstruct.assembly import assemble
 from theodolite.perception.reconstruct.da3.presets import preset_named
@@ -36,7 +37,8 @@ def recon(
     # Decoding a video is slow, so it is known again by its file.
     if (digest := video_digest(paths, intrinsics, max_frames)) and _holds(session, digest, backend, preset):
         return _same_input(session)
-    capture = read_capture(paths, intrinsics, max_frames=max_frames, progress=session.progress)
+    scratch = session.held.enter_context(scratch_folder())
+    capture = read_capture(paths, intrinsics, scratch=scratch, max_frames=max_frames, progress=session.progress)
     shots = decoding.choose_shots(capture, max_frames)
     digest, has_depth = digest or decoding.digest(capture, shots), any(shot.depth for shot in shots)
     if backend == "sensor" and not has_depth:
