@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,5 +38,5 @@ def _inventory(folder: Path) -> dict[str, object]:
     for path in folder.rglob("*"):
         name = path.relative_to(folder)
         if path.is_file() and name.parts[0] not in _GROWING and path.suffix != ".lock":
-            files[str(name)] = [path.stat().st_size, path.stat().st_mtime_ns]
+            files[str(name)] = zlib.crc32(path.read_bytes())
     return {"made_by": source_stamp(), "files": files}

@@ -10,8 +10,11 @@ from theodolite import extras
 from theodolite.errors import InputError
 from theodolite.evaluate.items import Embedded, Medium
 from theodolite.files import cache_folder, write_whole
+from theodolite.perception.cache import forget_oldest, mark_used
 from theodolite.scene.blobs import content_name
 
+MOST_BYTES = 4 << 30
+_SPARED_S = 24 * 3600  # a run that is under way has yet to read its pictures
 _ROWS_AT_ONCE = 16
 
 
@@ -34,14 +37,17 @@ def unpacked(cells: Iterable[Embedded]) -> dict[Embedded, tuple[Medium, ...]]:
             for number, value in zip(range(max(numbers) + 1), values, strict=False):
                 if number in numbers:
                     found[Embedded(path, column, number)] = tuple(map(_kept, value.as_py() or ()))
+    if found:
+        forget_oldest(cache_folder() / "pictures", MOST_BYTES, _SPARED_S)
     return found
 
 
 def _kept(picture: bytes | dict[str, Any]) -> Medium:
     content = picture if isinstance(picture, bytes) else picture["bytes"]
     name = content_name(content, "png" if content.startswith(b"\x89PNG") else "jpg")
-    if not (path := cache_folder() / "pictures" / name).exists():
+    if not (path := cache_folder() / "pictures" / name).exists() or path.read_bytes() != content:
         write_whole(path, content)
+    mark_used(path)
     return Medium(name, path)
 
 

@@ -13,16 +13,22 @@ from filelock import FileLock
 import theodolite
 from theodolite.api import Scene
 from theodolite.capture.discover import read_capture
+from theodolite.errors import InputError
 from theodolite.evaluate.items import Medium
 from theodolite.evaluate.store import RunFolder
 from theodolite.files import cache_folder
+from theodolite.perception.cache import forget_oldest, mark_used
 from theodolite.perception.reconstruct import decoding
 from theodolite.scene import manifest, store
+from theodolite.scene.blobs import NAME, Blobs
 from theodolite.scene.state import Frame
 from theodolite.toolkit.calls import to_argv
 from theodolite.toolkit.commands.recon import asked_backend, available_backend, method_name
 from theodolite.toolkit.table import COMMANDS
 
+MOST_BYTES = 16 << 30
+_SPARED_S = 3 * 3600  # longer than an episode, whose scene links into the cache
+_SWEPT_EVERY = 8  # scenes, on average
 _FRAMES_ONLY = "frames only"
 
 
@@ -34,20 +40,36 @@ def built(media: Sequence[Medium], flags: dict[str, Any], run: RunFolder, measur
     made_from = (theodolite.__version__, manifest.FORMAT, method, flags["max_frames"], flags["intrinsics"])
     name = hashlib.sha256(repr((made_from, list(map(_digest, media)))).encode()).hexdigest()[:32]
     folder = cache_folder() / "scenes" / name
-    if not (folder / "scene.json").exists():
+    mark_used(folder)
+    if not _is_whole(folder):
         folder.mkdir(parents=True, exist_ok=True)
+        if not int(name, 16) % _SWEPT_EVERY:
+            forget_oldest(folder.parent, MOST_BYTES, _SPARED_S)
         with FileLock(folder / "building.lock"):
-            if not (folder / "scene.json").exists():
+            if not _is_whole(folder):
                 _build(folder, media, method, flags)
     return folder
 
 
 def copy_scene(source: Path, folder: Path) -> None:
     """Blobs never change, so links stand for them. The journal and the history stay behind."""
+    if source.is_relative_to(cache_folder()):
+        mark_used(source)
     (folder / "blobs").mkdir(parents=True)
     for blob in (source / "blobs").glob("*"):
         (folder / "blobs" / blob.name).symlink_to(blob.absolute())
     shutil.copyfile(source / "scene.json", folder / "scene.json")
+
+
+def _is_whole(folder: Path) -> bool:
+    """Nothing changes such a scene, so its one file of history is a second copy of its state."""
+    try:
+        text = (folder / "scene.json").read_bytes()
+        if text != (folder / "history" / "000001.json").read_bytes() or not store.load(folder).revision:
+            return False
+    except (OSError, InputError):
+        return False
+    return Blobs(folder / "blobs").intact(NAME.findall(text.decode()))
 
 
 def _method(media: Sequence[Medium], flags: dict[str, Any], run: RunFolder) -> str:
@@ -85,12 +107,14 @@ def _digest(medium: Medium) -> object:
 
 
 def _build(folder: Path, media: Sequence[Medium], method: str, flags: dict[str, Any]) -> None:
+    for left in ("scene.json", "journal.jsonl"):
+        (folder / left).unlink(missing_ok=True)
     shutil.rmtree(inputs := folder / "inputs", ignore_errors=True)
     inputs.mkdir()
     try:
         paths = [_unnamed(medium, inputs / f"input-{number}") for number, medium in enumerate(media)]
         if method == _FRAMES_ONLY:
-            store.transact(folder, lambda draft: _add_frames(draft, paths, flags), lambda *_: None)
+            store.transact(folder, lambda draft: _add_frames(draft, paths, flags, inputs), lambda *_: None)
         else:
             Scene(folder).run(to_argv(COMMANDS["recon"], flags | {"inputs": paths, "backend": method.split()[0]}))
     finally:
@@ -109,10 +133,10 @@ def _unnamed(medium: Medium, stem: Path) -> Path:
     return path
 
 
-def _add_frames(draft: store.Draft, paths: list[Path], flags: dict[str, Any]) -> None:
+def _add_frames(draft: store.Draft, paths: list[Path], flags: dict[str, Any], scratch: Path) -> None:
     """The frames that `recon` would keep, for a model that is given no tools to use their geometry."""
     frames: list[Frame] = []
     if paths:
-        capture = read_capture(paths, flags["intrinsics"], max_frames=flags["max_frames"])
+        capture = read_capture(paths, flags["intrinsics"], scratch=scratch, max_frames=flags["max_frames"])
         frames, _ = decoding.decode(capture, decoding.choose_shots(capture, flags["max_frames"]), draft.blobs)
     draft.state = replace(draft.state, frames=tuple(frames))

@@ -3,19 +3,22 @@
 import hashlib
 import io
 import os
+import shutil
+import time
+import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
-from zipfile import BadZipFile
 
 import numpy as np
 
-from theodolite.files import cache_folder, write_whole
+from theodolite.files import ABANDONED_S, PARTIAL, cache_folder, write_whole
 from theodolite.geometry import Array
 
 MOST_BYTES = 4 << 30
 SWEPT_EVERY_BYTES = 8 << 20
+_SEAL_BYTES = 4
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -41,27 +44,51 @@ def _path(key: tuple[object, ...]) -> Path:
 
 def _read(key: tuple[object, ...]) -> list[Array]:
     path = _path(key)
-    with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file, np.load(file) as stored:
-        arrays = list(stored.values())
-        path.touch()
-        return arrays
-    return []
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return []
+    if len(content) <= _SEAL_BYTES or _seal(memoryview(content)[:-_SEAL_BYTES]) != content[-_SEAL_BYTES:]:
+        return []
+    mark_used(path)
+    with np.load(io.BytesIO(content)) as stored:
+        return list(stored.values())
 
 
 def _write(key: tuple[object, ...], arrays: list[Array]) -> list[Array]:
     path = _path(key)
     np.savez(buffer := io.BytesIO(), *arrays)
+    buffer.write(_seal(buffer.getvalue()))
     with suppress(OSError):
         write_whole(path, buffer.getvalue())
         # The name serves as a lottery ticket, so that small entries lead to sweeps too, with no count to share.
         if int(path.stem, 16) % SWEPT_EVERY_BYTES < buffer.tell():
-            _forget_oldest(path.parent)
+            forget_oldest(path.parent, MOST_BYTES)
     return arrays
 
 
-def _forget_oldest(folder: Path) -> None:
-    room = MOST_BYTES
-    for entry in sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns):
-        room -= entry.stat().st_size
-        if room < 0:
-            os.unlink(entry.path)
+def _seal(content: bytes | memoryview) -> bytes:
+    """A zip file's own checksums leave out its list of members, and NumPy may stop reading before it gets to them."""
+    return zlib.crc32(content).to_bytes(_SEAL_BYTES)
+
+
+def mark_used(entry: Path) -> None:
+    with suppress(OSError):
+        os.utime(entry)
+
+
+def forget_oldest(folder: Path, most_bytes: int, spared_s: float = 0) -> None:
+    """Removes the least recently used files or folders beyond that size, but none that was used within `spared_s`."""
+    entries = []
+    for entry in folder.glob("*"):
+        with suppress(OSError):  # here and below, another process may have removed it
+            size = sum(part.lstat().st_size for part in entry.rglob("*")) if entry.is_dir() else entry.stat().st_size
+            entries.append((entry.stat().st_mtime_ns, size, entry))
+    for _, size, entry in sorted(entries, reverse=True):
+        most_bytes -= size
+        with suppress(OSError):
+            if entry.match(PARTIAL):
+                if time.time() - entry.stat().st_mtime > ABANDONED_S:
+                    entry.unlink()
+            elif most_bytes < 0 and time.time() - entry.stat().st_mtime >= spared_s:
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
