@@ -16,6 +16,8 @@ from theodolite.evaluate import parquet, scenes
 from theodolite.evaluate.items import Embedded, Medium
 from theodolite.evaluate.store import RunFolder
 from theodolite.perception import cache
+from theodolite.perception.remote.client import token, token_file
+from theodolite.serve.server import own_token
 
 DAY_S = 24 * 3600
 
@@ -109,6 +111,13 @@ def test_the_demo_is_made_again(damage, tmp_path):
         (folder / "frame.png").write_bytes(picture(0))
     damage(folder / "frame.png")
     assert not is_finished(folder)
+
+
+def test_the_server_and_its_clients_still_share_a_token(damage, monkeypatch):
+    monkeypatch.delenv("THEO_SERVER_TOKEN", raising=False)
+    own_token()
+    damage(token_file())
+    assert len(own_token()) >= 16 and own_token() == token()
 
 
 def test_the_scenes_used_longest_ago_go_and_none_in_use(build, monkeypatch, tmp_path):

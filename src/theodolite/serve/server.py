@@ -24,7 +24,9 @@ _SAME_VERSION = "Install the same Theodolite on both machines."
 
 def own_token() -> str:
     """The one that is set or stored; else a new one, in a file that only this user can read."""
-    if not client.token():
+    stored = client.stored_token()
+    damaged = len(stored) < SHORTEST_TOKEN or not (stored.isascii() and stored.isprintable())
+    if damaged and not os.environ.get("THEO_SERVER_TOKEN"):
         client.token_file().parent.mkdir(parents=True, exist_ok=True)
         with open(client.token_file(), "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.write(secrets.token_urlsafe(32))

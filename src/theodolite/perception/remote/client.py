@@ -22,9 +22,13 @@ def token_file() -> Path:
     return cache_folder() / "server-token"
 
 
+def stored_token() -> str:
+    return token_file().read_text(errors="replace").strip() if token_file().exists() else ""
+
+
 def token() -> str:
     """Empty if there is none."""
-    found = os.environ.get("THEO_SERVER_TOKEN") or (token_file().read_text() if token_file().exists() else "")
+    found = os.environ.get("THEO_SERVER_TOKEN") or stored_token()
     if not ((found := found.strip()).isascii() and found.isprintable()):
         raise Refused("bad_token", "The server's token holds characters that no token has.", "Set it again.")
     return found
