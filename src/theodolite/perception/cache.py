@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import shutil
+import threading
 import time
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -18,7 +19,10 @@ from theodolite.geometry import Array
 
 MOST_BYTES = 4 << 30
 SWEPT_EVERY_BYTES = 8 << 20
+LARGE_BYTES = 4 << 20  # such an entry is written while the work goes on
 _SEAL_BYTES = 4
+_being_written: dict[Path, list[Array]] = {}
+_writers = threading.Semaphore(4)
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -43,7 +47,8 @@ def _path(key: tuple[object, ...]) -> Path:
 
 
 def _read(key: tuple[object, ...]) -> list[Array]:
-    path = _path(key)
+    if arrays := _being_written.get(path := _path(key)):
+        return arrays
     try:
         content = path.read_bytes()
     except OSError:
@@ -56,7 +61,23 @@ def _read(key: tuple[object, ...]) -> list[Array]:
 
 
 def _write(key: tuple[object, ...], arrays: list[Array]) -> list[Array]:
+    def behind() -> None:
+        try:
+            _store(path, arrays)
+        finally:
+            _being_written.pop(path, None)
+            _writers.release()
+
     path = _path(key)
+    if sum(array.nbytes for array in arrays) >= LARGE_BYTES and _writers.acquire(blocking=False):
+        _being_written[path] = arrays
+        threading.Thread(target=behind, daemon=False).start()
+    else:
+        _store(path, arrays)
+    return arrays
+
+
+def _store(path: Path, arrays: list[Array]) -> None:
     np.savez(buffer := io.BytesIO(), *arrays)
     buffer.write(_seal(buffer.getvalue()))
     with suppress(OSError):
@@ -64,7 +85,6 @@ def _write(key: tuple[object, ...], arrays: list[Array]) -> list[Array]:
         # The name serves as a lottery ticket, so that small entries lead to sweeps too, with no count to share.
         if int(path.stem, 16) % SWEPT_EVERY_BYTES < buffer.tell():
             forget_oldest(path.parent, MOST_BYTES)
-    return arrays
 
 
 def _seal(content: bytes | memoryview) -> bytes:
