@@ -7,23 +7,25 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from tempfile import TemporaryDirectory
 
-from theodolite.capture.files import is_video, listed, subfolders
+from theodolite.capture import archives
+from theodolite.capture.files import entries, is_video, listed
+from theodolite.capture.finding import (
+    ARCHIVE_ENDINGS,
+    PACKED_ENDINGS,
+    captures_near,
+    file_reader_of,
+    reader_of,
+    whole_of,
+)
 from theodolite.capture.grids import Intrinsics
-from theodolite.capture.layouts import deep_video_mvs, nerf, photos, redwood, seven_scenes, slambook, tum, unposed
-from theodolite.capture.model import Capture
+from theodolite.capture.layouts import photos
+from theodolite.capture.model import Capture, Shot
+from theodolite.capture.unpacking import standing_for
 from theodolite.errors import InputError
 
-
-class Layout(Protocol):
-    def matches(self, folder: Path) -> bool: ...
-
-    def read(self, folder: Path, intrinsics: Intrinsics | None) -> Capture: ...
-
-
-# The first match wins. A transforms.json is often derived from one of the others, and has lost their scale.
-LAYOUTS: tuple[Layout, ...] = (seven_scenes, tum, slambook, deep_video_mvs, redwood, nerf, unposed)
+Loose = Callable[[Sequence[Path]], Capture]  # reads photos and videos
 
 
 def read_capture(
@@ -34,11 +36,11 @@ def read_capture(
     max_frames: int | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Capture:
-    """Lists one capture's folder, one transforms.json, or any number of photos, videos and folders of them.
+    """Lists one capture's folder, file or zip, or any number of photos, videos and folders of them.
 
     `intrinsics` is (fx, fy, cx, cy) in pixels of the upright colour images, and overrides the files. Frames chosen
     from videos are written under `scratch`, or else to a folder that lasts as long as their shots. `max_frames`
-    steers that choice alone: photos and scans are always listed whole.
+    steers that choice alone: photos and scans are always listed whole, and `unpack` gives the files of some.
     """
     if not inputs:
         raise InputError("no_frames", "No input was given.", "Give photos, a video or a capture's folder.")
@@ -50,12 +52,18 @@ def read_capture(
         return _account_for_lost_poses(_read(inputs, intrinsics, loose), inputs[0])
 
 
+def unpack(capture: Capture, shots: Sequence[Shot]) -> list[Shot]:
+    """Some of the capture's shots, in its order, with their pictures as image files that last as long as they do."""
+    with _reported(shots[0].colour):
+        return capture.unpack(shots)
+
+
 def video_digest(inputs: Sequence[Path], intrinsics: Intrinsics | None, max_frames: int | None) -> str | None:
     """Equal where `read_capture` would choose the same frames, without decoding any. None if it would read no video."""
     if not inputs or not all(map(os.path.exists, inputs)):
         return None
     with _reported(inputs[0]):
-        if any(map(_layout_of, filter(Path.is_dir, inputs))):
+        if any(map(reader_of, inputs)) or whole_of(inputs):
             return None
         files, _ = photos.sort_out(inputs)
         if not any(map(is_video, files)):
@@ -76,36 +84,57 @@ def _reported(source: Path) -> Iterator[None]:
         raise InputError("unreadable", message, "Check the path and its permissions.") from error
 
 
-def _read(inputs: Sequence[Path], intrinsics: Intrinsics | None, loose: Callable[[Sequence[Path]], Capture]) -> Capture:
-    if len(inputs) == 1 and inputs[0].suffix.lower() == ".json" and inputs[0].is_file():
-        return nerf.read_file(inputs[0], intrinsics)
-    for folder in filter(Path.is_dir, inputs):
-        layout = _layout_of(folder)
-        if layout and len(inputs) > 1:
+def _read(inputs: Sequence[Path], intrinsics: Intrinsics | None, loose: Loose, *, unzip: bool = True) -> Capture:
+    for folder in inputs:
+        reader = reader_of(folder)
+        if reader and len(inputs) == 1:
+            return reader(folder, intrinsics)
+        if reader and not whole_of(inputs):
             message = f"{folder} is a whole capture, so it cannot be joined to other inputs."
             raise InputError("ambiguous_capture", message, "Give one capture at a time.")
-        if layout:
-            return layout.read(folder, intrinsics)
+    if whole := whole_of(inputs):
+        return _in_place_of(inputs[0], whole, _read([whole], intrinsics, loose))
+    path = inputs[0]
     try:
+        if len(inputs) == 1 and (reader := file_reader_of(path)):
+            return reader(path, intrinsics)
+        if len(inputs) == 1 and unzip and path.suffix.lower() in ARCHIVE_ENDINGS and path.is_file():
+            return _unzipped(path, intrinsics, loose)
         return loose(inputs)
     except InputError as error:
-        nearby = _captures_near(inputs[0]) if error.code == "no_frames" else []
-        if not nearby:
+        searched = error.code == "no_frames" and (path.is_dir() or path.suffix.lower() not in PACKED_ENDINGS)
+        if not (nearby := captures_near(path) if searched else []):
             raise
-        if len(nearby) == len(inputs) == 1 and inputs[0].is_dir():  # as an archive unpacks
-            return _read(nearby, intrinsics, loose)
-        hint = f"Give one capture's own folder: {listed([str(folder) for folder in nearby])}."
+        if len(nearby) == len(inputs) == 1:
+            return _in_place_of(path, nearby[0], _read(nearby, intrinsics, loose, unzip=unzip))
+        hint = f"Give one capture's own folder or file: {listed([str(capture) for capture in nearby])}."
         raise InputError(error.code, error.message, hint) from None
 
 
-def _layout_of(folder: Path) -> Layout | None:
-    return next((layout for layout in LAYOUTS if layout.matches(folder)), None)
+def _in_place_of(given: Path, found: Path, capture: Capture) -> Capture:
+    if found.parent == given:  # as an archive unpacks
+        return capture
+    note = f"Read the {'capture in' if found.is_relative_to(given) else 'whole capture in'} {found.resolve().name}."
+    return replace(capture, notes=(note, *capture.notes))
 
 
-def _captures_near(path: Path) -> list[Path]:
-    """What was probably meant by a file of a capture, or by the folder above some."""
-    folders = subfolders(path) if path.is_dir() else [path.parent]
-    return [folder for folder in folders if os.access(folder, os.R_OK | os.X_OK) and _layout_of(folder)]
+def _unzipped(path: Path, intrinsics: Intrinsics | None, loose: Loose) -> Capture:
+    keeper = TemporaryDirectory(prefix="theodolite-")
+    top = Path(keeper.name, path.name)
+    with standing_for(top, path):
+        archives.extract(path, top)
+        inner = top
+        while len(inside := entries(inner)) == 1 and inside[0].is_dir() and not reader_of(inner):
+            inner = inside[0]
+        capture = _read([inner], intrinsics, loose, unzip=False)
+
+    def unpack(shots: Sequence[Shot]) -> list[Shot]:
+        with standing_for(top, path):
+            return capture.unpack(shots)
+
+    shots = tuple(replace(shot, keeper=keeper) for shot in capture.shots)
+    notes = tuple(note.replace(str(top), str(path)) for note in capture.notes)
+    return replace(capture, shots=shots, notes=notes, unpack=unpack)
 
 
 def _account_for_lost_poses(capture: Capture, source: Path) -> Capture:

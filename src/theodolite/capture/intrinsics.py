@@ -70,21 +70,24 @@ def depth_units_per_m(folders: Sequence[Path]) -> float:
         if row := _info_row(folder, "m_depthShift"):
             stated[row.place] = " ".join(row.fields)
         for place, value in stated.items():
-            scale = number(value, place)
-            if not 1 < scale < np.inf:
-                message = f"{place}: {scale:g} cannot be the number of depth units in a metre."
-                raise InputError("bad_depth", message, "Write 1000 for millimetres.")
-            return scale
+            return checked_depth_units(number(value, place), place)
     return 1000.0
+
+
+def checked_depth_units(scale: float, place: str) -> float:
+    if not 1 < scale < np.inf:
+        message = f"{place}: {scale:g} cannot be the number of depth units in a metre."
+        raise InputError("bad_depth", message, "Write 1000 for millimetres.")
+    return scale
 
 
 def _lens_in(folder: Path) -> Lens | None:
     for name in _MATRIX_FILES:
         if (folder / name).is_file():
-            return _read_matrix(folder / name)
+            return read_matrix(folder / name)
     if row := _info_row(folder, "m_calibrationDepthIntrinsic"):
         matrix = np.reshape(row.numbers(16, "a 4x4 camera matrix"), (4, 4))
-        return Lens(_pinhole(matrix, row.place, "fx 0 cx 0 0 fy cy 0 0 0 1 0 0 0 0 1"), str(row.path))
+        return Lens(pinhole(matrix, row.place, "fx 0 cx 0 0 fy cy 0 0 0 1 0 0 0 0 1"), str(row.path))
     lenses = [lens for path, content in _open3d_files(folder).items() if (lens := _open3d_lens(path, content))]
     if len({(lens.values, lens.size) for lens in lenses}) > 1:
         message = f"Several files give different intrinsics: {listed([lens.source for lens in lenses])}."
@@ -92,7 +95,7 @@ def _lens_in(folder: Path) -> Lens | None:
     return lenses[0] if lenses else None
 
 
-def _read_matrix(path: Path) -> Lens:
+def read_matrix(path: Path) -> Lens:
     """A 3x3 or 4x4 camera matrix, or one line of fx fy cx cy."""
     rows = read_rows(path, ("fx", "fy", "cx", "cy"))
     if len(rows) == 1 and len(rows[0].fields) == 4:
@@ -106,12 +109,12 @@ def _read_matrix(path: Path) -> Lens:
         if len(rows) != side:
             message = f"{path} has {len(rows)} rows of numbers, where a camera matrix has 3."
             raise InputError("bad_intrinsics", message, "Write the rows fx 0 cx, 0 fy cy and 0 0 1.")
-    return Lens(_pinhole(matrix, rows[0].place, "fx 0 cx, 0 fy cy, 0 0 1"), str(path))
+    return Lens(pinhole(matrix, rows[0].place, "fx 0 cx, 0 fy cy, 0 0 1"), str(path))
 
 
 def _info_row(folder: Path, key: str) -> Row | None:
-    """The values of a `key = values` line in BundleFusion's and 12-Scenes' info.txt."""
-    path = folder / "info.txt"
+    """The values of a `key = values` line in BundleFusion's and 12-Scenes' info.txt, or ScanNet's _info.txt."""
+    path = folder / "_info.txt" if (folder / "_info.txt").is_file() else folder / "info.txt"
     for line, text in enumerate(read_text(path).splitlines() if path.is_file() else (), start=1):
         name, _, values = text.partition("=")
         if name.strip() == key:
@@ -137,10 +140,10 @@ def _open3d_lens(path: Path, content: dict[str, Any]) -> Lens | None:
     size = None
     if "width" in content and "height" in content:
         size = number(content["width"], f"{path}, width"), number(content["height"], f"{path}, height")
-    return Lens(_pinhole(matrix, place, "fx, 0, 0, 0, fy, 0, cx, cy, 1"), str(path), size)
+    return Lens(pinhole(matrix, place, "fx, 0, 0, 0, fy, 0, cx, cy, 1"), str(path), size)
 
 
-def _pinhole(matrix: Array, place: str, form: str) -> Intrinsics:
+def pinhole(matrix: Array, place: str, form: str) -> Intrinsics:
     (fx, skew, cx), (below, fy, cy), last = matrix[:3, :3].tolist()
     if not np.allclose([below, *last], [0, 0, 0, 1], atol=1e-4) or not abs(skew) <= 0.01 * abs(fx):
         message = f"{place}: the numbers are not those of a pinhole camera matrix."

@@ -1,5 +1,6 @@
 """What a capture's files claim. Nothing here has been checked against the depth yet."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +21,7 @@ class ClipFrame:
 
 @dataclass(frozen=True)
 class Shot:
-    """One frame on disk."""
+    """One frame. Where its pictures lie in a video, an archive or a stream, the paths only name them until unpacked."""
 
     colour: Path
     depth: Path | None = None
@@ -30,6 +31,7 @@ class Shot:
     clip: ClipFrame | None = None
     lens: str = ""  # frames of one size that share this were taken with the same focal length; "" if unknown
     focal_hint: float | None = None  # from EXIF, in lengths of the longer side
+    keeper: TemporaryDirectory[str] | None = field(default=None, compare=False)  # of files that are temporary
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,4 @@ class Capture:
     up_hint: Array | None = None  # in the poses' world, from an accelerometer; good to about 10 degrees
     notes: tuple[str, ...] = ()  # whole sentences: what was assumed or skipped
     posed: bool = True  # False where the files make no claim about poses
+    unpack: Callable[[Sequence[Shot]], list[Shot]] = field(default=list, compare=False)  # see `discover.unpack`

@@ -1,7 +1,9 @@
 """The one reader of a capture's text files: tables of numbers, lists of files and JSON."""
 
 import json
+import math
 import re
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,7 +41,7 @@ class Row(NamedTuple):
         return values
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path | zipfile.Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
@@ -51,21 +53,36 @@ def read_text(path: Path) -> str:
         raise InputError("bad_text", f"{path}, line {line}: the text is not UTF-8.", "Save it as UTF-8.") from error
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path | zipfile.Path) -> dict[str, Any]:
     try:
         value = json.loads(read_text(path))
     except json.JSONDecodeError as error:
         message = f"{path}, line {error.lineno}: not valid JSON ({error.msg})."
         raise InputError("bad_text", message, "Correct it; JSON allows no comments or trailing commas.") from error
+    except (RecursionError, ValueError) as error:
+        message = f"{path} is nested too deeply, or holds a number of thousands of digits."
+        raise InputError("bad_text", message, "Export the file again.") from error
     if not isinstance(value, dict):
         raise InputError("bad_text", f"{path} does not hold a JSON object.", "Export the file again.")
     return value
 
 
-def read_rows(path: Path, columns: Sequence[str] = ()) -> list[Row]:
+def json_array(value: object, shape: tuple[int, ...], place: str) -> Array:
+    """Nested lists of numbers as an array. The first side may be -1, for any length; null counts as NaN."""
+    if not isinstance(value, list) or shape[0] not in (-1, len(value)):
+        count = "" if shape[0] < 0 else f" of {shape[0]} {'lists' if shape[1:] else 'numbers'}"
+        raise InputError("bad_text", f"{place}: expected a list{count}.", "Correct it, or export the file again.")
+    if shape[1:]:
+        return np.reshape([json_array(row, shape[1:], f"{place}[{k}]") for k, row in enumerate(value)], shape)
+    return np.array([math.nan if item is None else number(item, place) for item in value])
+
+
+def read_rows(path: Path, columns: Sequence[str] = (), ignored: re.Pattern[str] | None = None) -> list[Row]:
     """The data lines of a file, split into fields. A header that names `columns` in another order is an error."""
     rows: list[Row] = []
     for line, text in enumerate(read_text(path).split("\n"), start=1):
+        if ignored and ignored.fullmatch(text):
+            continue
         if _NOT_BARE.search(text) is None:
             fields = text.split()
         else:
@@ -126,7 +143,7 @@ def _check_header(header: Row, columns: Sequence[str]) -> None:
     names = [re.sub(r"[\W_]", "", re.split(r"[(\[]", field)[0].lower()) for field in header.fields]
     names = [_COLUMN_ALIASES.get(name, name) for name in names]
     named = [name for name in names if name in columns]
-    if len(names) == len(columns) and named != sorted(named, key=columns.index):
+    if len(names) >= len(columns) and named != sorted(named, key=columns.index):
         raise InputError(
             "bad_text",
             f"{header.place}: the header gives the columns as {' '.join(header.fields)}.",

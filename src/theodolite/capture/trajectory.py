@@ -43,7 +43,7 @@ class Trajectory:
 def read_trajectory(path: Path) -> Trajectory:
     """Reads lines of `timestamp tx ty tz qx qy qz qw`, in any order. Of lines with one time, the first counts."""
     table, rows = read_table(path, ("timestamp", *POSE_COLUMNS))
-    present = tracked(table[:, 1:], rows)
+    present = tracked(table[:, 1:], [row.place for row in rows])
     times, first = np.unique(table[:, 0], return_index=True)
     first = first[np.isfinite(times)]
     if not present[first].any():

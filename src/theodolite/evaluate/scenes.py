@@ -12,7 +12,8 @@ from filelock import FileLock
 
 import theodolite
 from theodolite.api import Scene
-from theodolite.capture.discover import read_capture
+from theodolite.capture.discover import read_capture, unpack
+from theodolite.capture.finding import PACKED_ENDINGS
 from theodolite.evaluate.items import Medium
 from theodolite.evaluate.store import RunFolder
 from theodolite.files import cache_folder
@@ -65,7 +66,7 @@ def _method(media: Sequence[Medium], flags: dict[str, Any], run: RunFolder) -> s
 def _has_depth(media: Sequence[Medium], flags: dict[str, Any]) -> bool:
     return (
         len(media) == 1
-        and _is_capture(media[0])
+        and (_is_capture(media[0]) or (not media[0].member and media[0].path.suffix.lower() in PACKED_ENDINGS))
         and any(shot.depth for shot in read_capture([media[0].path], flags["intrinsics"]).shots)
     )
 
@@ -114,5 +115,6 @@ def _add_frames(draft: store.Draft, paths: list[Path], flags: dict[str, Any]) ->
     frames: list[Frame] = []
     if paths:
         capture = read_capture(paths, flags["intrinsics"], max_frames=flags["max_frames"])
-        frames, _ = decoding.decode(capture, decoding.choose_shots(capture, flags["max_frames"]), draft.blobs)
+        shots = unpack(capture, decoding.choose_shots(capture, flags["max_frames"]))
+        frames, _ = decoding.decode(capture, shots, draft.blobs)
     draft.state = replace(draft.state, frames=tuple(frames))

@@ -1,1 +1,1 @@
-"""One module a layout, each with `matches(folder)` and `read(folder, intrinsics)`."""
+"""One module a layout, with `read(path, intrinsics)` and, for a folder, `matches(folder)`."""

@@ -9,7 +9,9 @@ from theodolite.capture.files import listed, missing, natural_key
 from theodolite.capture.grids import ASK_FOR_INTRINSICS, Grids, Intrinsics, Lens
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import from_matrices
-from theodolite.capture.text import number, read_json
+from theodolite.capture.streams import absent_note
+from theodolite.capture.text import json_array, number, read_json
+from theodolite.capture.turns import given_camera, stored_grid, turned
 from theodolite.errors import InputError
 from theodolite.geometry.poses import FLIP_YZ
 
@@ -34,20 +36,26 @@ def read_file(path: Path, intrinsics: Intrinsics | None) -> Capture:
     frames, notes = _present_frames(path, content)
     poses = from_matrices([_matrix(frame, place) for _, frame, place in frames], [place for *_, place in frames])
     shots = []
-    measured: dict[str, Grids] = {}  # one frame's headers stand for all of the same stated size
+    measured: dict[object, Grids] = {}  # with depth, one frame's headers stand for all of the same stated size
     for (colour, frame, _), pose in zip(frames, poses, strict=True):
         settings = content | {key: value for key, value in frame.items() if value is not None}
         depth = _resolve(path, frame["depth_file_path"]) if frame.get("depth_file_path") else None
         if depth and not depth.is_file():
             raise missing(depth, f"the depth image for {colour}")
-        kind = f"{settings.get('w')} {settings.get('h')} {depth is None}"
-        if kind not in measured:
-            measured[kind] = Grids.of(colour, depth)
+        w, h = (_value(settings, key, str(path)) for key in "wh")
+        if depth:
+            grids, turns = measured.get((w, h)) or measured.setdefault((w, h), Grids.of(colour, depth)), 0
+        else:
+            size, turns = stored_grid(colour, (w, h) if w and h else None)
+            grids = Grids(size)
         distortion = _distortion(settings, str(path))
-        lens = Lens.given(intrinsics, distortion) if intrinsics else _lens(settings, measured[kind], distortion, path)
-        camera, placing = measured[kind].place(lens)
-        notes += [note for note in placing if note not in notes]
-        shots.append(Shot(colour, depth, camera, None if pose is None else pose @ FLIP_YZ))
+        if intrinsics and turns:
+            camera = given_camera(intrinsics, grids.colour, turns, distortion)
+        else:
+            lens = Lens.given(intrinsics, distortion) if intrinsics else _lens(settings, grids, distortion, path)
+            camera, placing = grids.place(lens)
+            notes += [note for note in placing if note not in notes]
+        shots.append(turned(Shot(colour, depth, camera, None if pose is None else pose @ FLIP_YZ), turns))
     if any("depth_path" in frame for _, frame, _ in frames):
         notes.append("The depth_path images were left out, since their unit is the scene's and not a known length.")
     return Capture("instant-ngp/nerfstudio", tuple(shots), metric_poses=False, notes=tuple(notes))
@@ -72,8 +80,7 @@ def _present_frames(path: Path, content: Settings) -> tuple[list[tuple[Path, Set
     if not frames:
         message = f"None of the images that {path} lists exists: {listed(absent)}."
         raise InputError("missing_file", message, "Make each file_path relative to the folder of that file.")
-    note = f"Skipped {len(absent)} of the {len(entries)} listed frames, whose images are absent: {listed(absent)}."
-    return sorted(frames, key=lambda frame: natural_key(str(frame[0]))), [note] if absent else []
+    return sorted(frames, key=lambda frame: natural_key(str(frame[0]))), absent_note(absent, len(entries))
 
 
 def _resolve(path: Path, name: object) -> Path:
@@ -96,12 +103,15 @@ def _value(settings: Settings, key: str, source: str) -> float | None:
     if settings.get(key) is None:
         return None
     value = number(settings[key], f"{source}, {key}")
-    if not math.isfinite(value):
-        raise InputError("bad_intrinsics", f"{source}, {key}: {value} is not a finite number.", "Correct the value.")
+    if not (0 <= value < math.pi if "angle" in key else abs(value) < 1e6):
+        raise InputError("bad_intrinsics", f"{source}, {key}: no camera has {value:g}.", "Correct the value.")
     return value
 
 
 def _distortion(settings: Settings, source: str) -> tuple[float, ...]:
+    if settings.get("distortion_params") is not None:
+        values = json_array(settings["distortion_params"], (6,), f"{source}, distortion_params").tolist()
+        settings = {**settings, **dict(zip(("k1", "k2", "k3", "k4", "p1", "p2"), values, strict=True))}
     model = str(settings.get("camera_model") or "OPENCV").strip()
     others = [key for key in _OTHER_LENS_KEYS if settings.get(key)]
     if model.upper() not in _PINHOLE_MODELS or others:

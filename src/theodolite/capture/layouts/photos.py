@@ -25,8 +25,8 @@ def read(
         raise InputError(
             "no_frames",
             f"No photos, videos or known capture layout in {listed([str(path) for path in inputs])}.",
-            "Give photos, videos, or a capture's folder: 7-Scenes, TUM RGB-D, Redwood, slambook2, DeepVideoMVS or "
-            "nerfstudio.",
+            "Give photos, videos, or the folder or zip of one capture: Stray Scanner, Record3D, ARKitScenes, ScanNet, "
+            "Replica, 7-Scenes, TUM RGB-D, Redwood, slambook2, DeepVideoMVS, nerfstudio or COLMAP.",
         )
     photos, videos = list(filter(is_image, files)), list(filter(is_video, files))
     shots = {photo: [_shot(photo, intrinsics)] for photo in photos}

@@ -7,10 +7,7 @@ from theodolite.capture.files import listed, missing, names_in, subfolders
 from theodolite.capture.grids import Intrinsics
 from theodolite.capture.intrinsics import depth_units_per_m, find_camera, find_camera_if_any
 from theodolite.capture.model import Capture, Shot
-from theodolite.capture.poses import from_matrices, matrix_from_rows
-from theodolite.capture.text import read_rows
-from theodolite.errors import InputError
-from theodolite.geometry import Array
+from theodolite.capture.poses import from_files
 
 _FILE = re.compile(r"frame-(\d+)\.(?:(color)\.(?:png|jpe?g)|(depth)\.(?:png|pgm)|(pose)\.txt)", re.IGNORECASE)
 _SEQUENCE = re.compile(r"seq-\d+|data", re.IGNORECASE)  # 12-Scenes calls its one sequence data
@@ -25,7 +22,7 @@ def matches(folder: Path) -> bool:
 def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     sequence, *others = _sequences(folder)
     frames, pose_files = _frames(sequence)
-    poses = _poses(pose_files) if pose_files else [None] * len(frames)
+    poses = from_files(pose_files) if pose_files else [None] * len(frames)
     above = [whole.parent for whole in (sequence.absolute(), sequence.resolve()) if _SEQUENCE.fullmatch(whole.name)]
     find = find_camera if pose_files else find_camera_if_any
     camera, notes = find(frames[0], intrinsics, [sequence, *above], _IMPLIED)
@@ -36,17 +33,6 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     return Capture(
         "7-Scenes/3DMatch", shots, depth_units_per_m([sequence, *above]), notes=notes, posed=bool(pose_files)
     )
-
-
-def _poses(files: list[Path]) -> list[Array | None]:
-    matrices, places = [], []
-    for file in files:
-        rows = read_rows(file)
-        if not rows:
-            raise InputError("bad_pose", f"{file} holds no numbers.", "Restore it, or remove that frame.")
-        matrices.append(matrix_from_rows(rows))
-        places.append(rows[0].place)
-    return from_matrices(matrices, places)
 
 
 def _sequences(folder: Path) -> list[Path]:

@@ -20,7 +20,7 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     frames, pairing_notes = paired_frames(folder)
     table, rows = read_table(folder / "pose.txt", POSE_COLUMNS)
     require_one_each(folder / "pose.txt", len(rows), len(frames))
-    poses = from_quaternions(table, tracked(table, rows))
+    poses = from_quaternions(table, tracked(table, [row.place for row in rows]))
     # The book's frames with PNG depth come from another camera.
     implied = _IMPLIED if frames[0][1].suffix.lower() == ".pgm" else None
     camera, notes = find_camera(frames[0], intrinsics, [folder], implied)

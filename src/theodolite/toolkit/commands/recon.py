@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from theodolite.capture.discover import read_capture, video_digest
+from theodolite.capture.discover import read_capture, unpack, video_digest
 from theodolite.capture.grids import Intrinsics
 from theodolite.capture.model import Capture, Shot
 from theodolite.errors import InputError
@@ -37,7 +37,7 @@ def recon(
     if (digest := video_digest(paths, intrinsics, max_frames)) and _holds(session, digest, backend, preset):
         return _same_input(session)
     capture = read_capture(paths, intrinsics, max_frames=max_frames, progress=session.progress)
-    shots = decoding.choose_shots(capture, max_frames)
+    shots = unpack(capture, decoding.choose_shots(capture, max_frames))
     digest, has_depth = digest or decoding.digest(capture, shots), any(shot.depth for shot in shots)
     if backend == "sensor" and not has_depth:
         raise InputError(
