@@ -15,7 +15,17 @@ MOST_MEMBERS = 200_000
 MOST_GROWTH = 50  # captures are images, which a zip hardly shrinks, and text, which it shrinks about tenfold
 _ALWAYS_TAKEN_BYTES = 64_000_000
 # zipfile gives RuntimeError for a password or an unknown method, and the others for broken entries.
-_FAULTS = (zipfile.BadZipFile, RuntimeError, OSError, EOFError, ValueError, OverflowError, zlib.error, lzma.LZMAError)
+_FAULTS = (
+    zipfile.BadZipFile,
+    RuntimeError,
+    OSError,
+    EOFError,
+    ValueError,
+    IndexError,
+    OverflowError,
+    zlib.error,
+    lzma.LZMAError,
+)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from theodolite.capture.binary import Records
 from theodolite.capture.grids import Lens
+from theodolite.capture.intrinsics import sized_lens
 from theodolite.capture.text import read_rows
 from theodolite.errors import InputError
 
@@ -105,7 +106,9 @@ def _lens(names: list[str], values: Sequence[float], place: str) -> Lens:
     fx, fy = (named["f"],) * 2 if "f" in named else (named["fx"], named["fy"])
     terms = tuple(named.get(name, 0.0) for name in ("k1", "k2", "p1", "p2", "k3"))
     # In these files the first pixel's centre is at 0.5.
-    return Lens((fx, fy, named["cx"] - 0.5, named["cy"] - 0.5), place, (width, height), terms if any(terms) else ())
+    return sized_lens(
+        (fx, fy, named["cx"] - 0.5, named["cy"] - 0.5), place, (width, height), terms if any(terms) else ()
+    )
 
 
 def _unsupported(cause: str, place: str) -> InputError:

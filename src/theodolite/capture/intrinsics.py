@@ -74,6 +74,16 @@ def depth_units_per_m(folders: Sequence[Path]) -> float:
     return 1000.0
 
 
+def sized_lens(
+    values: Intrinsics, source: str, size: tuple[float, float] | None, distortion: tuple[float, ...] = ()
+) -> Lens:
+    """A lens whose file states the image's size, so that nothing else would check its centre. It may be of a crop."""
+    if size and not all(-side <= centre <= 2 * side for centre, side in zip(values[2:], size, strict=True)):
+        message = "{}: the centre {:g}, {:g} lies far outside the {:g}x{:g} image.".format(source, *values[2:], *size)
+        raise InputError("bad_intrinsics", message, "Correct the values.")
+    return Lens(values, source, size, distortion)
+
+
 def checked_depth_units(scale: float, place: str) -> float:
     if not 1 < scale < np.inf:
         message = f"{place}: {scale:g} cannot be the number of depth units in a metre."
@@ -140,7 +150,7 @@ def _open3d_lens(path: Path, content: dict[str, Any]) -> Lens | None:
     size = None
     if "width" in content and "height" in content:
         size = number(content["width"], f"{path}, width"), number(content["height"], f"{path}, height")
-    return Lens(pinhole(matrix, place, "fx, 0, 0, 0, fy, 0, cx, cy, 1"), str(path), size)
+    return sized_lens(pinhole(matrix, place, "fx, 0, 0, 0, fy, 0, cx, cy, 1"), str(path), size)
 
 
 def pinhole(matrix: Array, place: str, form: str) -> Intrinsics:

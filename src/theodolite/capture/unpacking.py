@@ -30,12 +30,13 @@ class Unpacker:
         keeper, unpacked = TemporaryDirectory(prefix="theodolite-"), []
         for shot, (colour, depth) in zip(shots, self.pictures(shots), strict=True):
             file = Path(keeper.name, shot.colour.name)
-            with standing_for(file, shot.colour):
-                unpacked.append(replace(shot, colour=file, depth=self._write(file, colour, depth), keeper=keeper))
+            depth_file = file.with_suffix(".depth.png")
+            with standing_for(file, shot.colour), standing_for(depth_file, shot.depth or depth_file):
+                self._write(file, colour, depth_file, depth)
+            unpacked.append(replace(shot, colour=file, depth=depth_file, keeper=keeper))
         return unpacked
 
-    def _write(self, file: Path, colour: bytes | Array, depth: Array) -> Path:
-        depth_file = file.with_suffix(".depth.png")
+    def _write(self, file: Path, colour: bytes | Array, depth_file: Path, depth: Array) -> None:
         with scratch_space(file.parent):
             if isinstance(colour, bytes):
                 file.write_bytes(colour)
@@ -46,7 +47,6 @@ class Unpacker:
             counts = np.rint(np.where((depth > 0) & (depth < 65535), depth, 0)).astype(np.uint16)
             Image.fromarray(np.rot90(counts, self.turns)).save(depth_file, compress_level=1)
         Grids.of(file, depth_file)
-        return depth_file
 
 
 def packed(capture: Capture, pictures: Callable[[Sequence[Shot]], Iterable[Pictures]], turns: int = 0) -> Capture:

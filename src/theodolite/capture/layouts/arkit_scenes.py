@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from theodolite.capture.files import missing, names_in
-from theodolite.capture.grids import Grids, Intrinsics, Lens
+from theodolite.capture.grids import Grids, Intrinsics
+from theodolite.capture.intrinsics import sized_lens
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import inverted, tracked
 from theodolite.capture.text import read_table
@@ -94,4 +95,4 @@ def _camera(path: Path, size: tuple[int, int]) -> Camera:
         message = f"{path} has {len(table)} lines of numbers, not one."
         raise InputError("bad_intrinsics", message, "Write width height fx fy cx cy.")
     width, height, fx, fy, cx, cy = table[0].tolist()
-    return Grids(size).place(Lens((fx, fy, cx, cy), str(path), (width, height)))[0]
+    return Grids(size).place(sized_lens((fx, fy, cx, cy), str(path), (width, height)))[0]

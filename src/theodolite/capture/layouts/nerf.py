@@ -7,6 +7,7 @@ from typing import Any
 
 from theodolite.capture.files import listed, missing, natural_key
 from theodolite.capture.grids import ASK_FOR_INTRINSICS, Grids, Intrinsics, Lens
+from theodolite.capture.intrinsics import sized_lens
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import from_matrices
 from theodolite.capture.streams import absent_note
@@ -141,4 +142,4 @@ def _lens(settings: Settings, grids: Grids, distortion: tuple[float, ...], path:
         raise InputError("no_intrinsics", f"{path} gives neither fl_x nor camera_angle_x.", ASK_FOR_INTRINSICS)
     # In these files the first pixel's centre is at 0.5.
     cx, cy = (width / 2 if cx is None else cx) - 0.5, (height / 2 if cy is None else cy) - 0.5
-    return Lens((fx, fy, cx, cy), source, (w, h) if w and h else None, distortion)
+    return sized_lens((fx, fy, cx, cy), source, (w, h) if w and h else None, distortion)

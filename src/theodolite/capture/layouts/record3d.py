@@ -70,7 +70,7 @@ def read(source: Path, intrinsics: Intrinsics | None) -> Capture:
                 if name := ratings.get(number):
                     rating = decompressed((root / name).read_bytes(), shape, "u1", source / name)
                     depth = confident(depth, rating, source / name)
-                yield (root / colours[number]).read_bytes(), depth.clip(0, 100) * 1000
+                yield (root / colours[number]).read_bytes(), np.where(np.isfinite(depth), depth, 0).clip(0, 100) * 1000
 
     return packed(Capture("Record3D", shots, notes=notes, posed=posed), pictures, turns)
 

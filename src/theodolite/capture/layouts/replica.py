@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from theodolite.capture.grids import Grids, Intrinsics, Lens
-from theodolite.capture.intrinsics import checked_depth_units
+from theodolite.capture.intrinsics import checked_depth_units, sized_lens
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import from_lines
 from theodolite.capture.streams import IMAGE, numbered_files, whole_frames
@@ -34,7 +34,8 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
     files = [at / "cam_params.json" for at in (folder, folder.absolute().parent, folder.resolve().parent)]
     file = next(filter(Path.is_file, files), None)
     w, h, fx, fy, cx, cy, units = _stated(file) if file else _USUAL.values()
-    lens = Lens.given(intrinsics) if intrinsics else Lens((fx, fy, cx, cy), str(file or "the Replica camera"), (w, h))
+    source = str(file or "the Replica camera")
+    lens = Lens.given(intrinsics) if intrinsics else sized_lens((fx, fy, cx, cy), source, (w, h))
     camera, placing = Grids.of(colours[numbers[0]], depths[numbers[0]]).place(lens)
     if not file:
         assumed = "depth unit" if intrinsics else f"focal length of {fx:g} and depth unit"

@@ -133,7 +133,7 @@ def _up(path: Path, trajectory: Trajectory) -> Array | None:
     if not path.is_file():
         return None
     table, _ = read_table(path, ("timestamp", "ax", "ay", "az"))
-    table = table[np.isfinite(table).all(axis=1) & table[:, 1:].any(axis=1)]
+    table = table[(np.abs(table) < 1e12).all(axis=1) & table[:, 1:].any(axis=1)]
     table = table[:: max(1, len(table) // 2000)]
     readings = zip(trajectory.at(table[:, 0]), table[:, 1:] * _UP_FROM_READING, strict=True)
     ups = np.array([pose[:3, :3] @ reading for pose, reading in readings if pose is not None])
