@@ -177,7 +177,17 @@ def test_frames_of_hevc_with_open_groups_are_found_without_decoding_the_rest(tmp
     video, places = IndexedVideo(tmp_path / "rgb.mp4"), [0, 11, 59, 60, 119]
     assert [int((frame[32, :, 1] > 120).sum()) for frame in video.frames(places)] == places
     assert len(video) == 120
-    assert video._needed(places).sum() < 50
+    assert video.cheaper([0, 29, 59, 88], np.arange(120)) == [0, 24, 60, 84]
+
+
+def test_a_thinned_stray_scan_keeps_frames_whole(tmp_path):
+    frames = walk().pick([k % 5 for k in range(21)])
+    makers.stray(tmp_path, frames)
+    makers.video(tmp_path / "rgb.mp4", frames.colours, options={"crf": "14", "g": "9", "sc_threshold": "0"})
+    capture = read_capture([tmp_path])
+    shots = unpack(capture, capture.shots[::10])
+    assert [shot.time_s for shot in shots] == pytest.approx([0, 9 / 5, 18 / 5])
+    assert_frames(capture, shots, [0, 4, 3])
 
 
 def test_the_front_camera_has_no_poses(tmp_path):

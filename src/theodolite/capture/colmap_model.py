@@ -22,7 +22,7 @@ _PINHOLES = {  # by name: the number in binary files, and the parameters
 _COLUMNS = ("imageid", "qw", "qx", "qy", "qz", "tx", "ty", "tz", "cameraid", "name")
 _POINT_BYTES = 24
 _MOST_RECORDS = 200_000
-_ONLY_NUMBERS = re.compile(r"""[-+.\deE\s,;|"']*(#.*)?""")
+_ONLY_NUMBERS = re.compile(r"""[-+\N{MINUS SIGN}.\deE\s,;|"']*(#\s.*)?""")
 
 
 class Registered(NamedTuple):

@@ -53,7 +53,10 @@ def read_capture(
 
 
 def unpack(capture: Capture, shots: Sequence[Shot]) -> list[Shot]:
-    """Some of the capture's shots, in its order, with their pictures as image files that last as long as they do."""
+    """Some of the capture's shots, in its order, with their pictures as image files that last as long as they do.
+
+    Of shots far apart in a video, each may give way to a neighbour that is quicker to decode.
+    """
     with _reported(shots[0].colour):
         return capture.unpack(shots)
 

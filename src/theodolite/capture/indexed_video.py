@@ -12,6 +12,8 @@ from theodolite.capture.video.decoding import unreadable
 from theodolite.capture.video.pixels import Screen
 from theodolite.geometry import Array
 
+_MOST_PIXELS = 20_000_000  # a phone that records depth gives at most 4K
+
 
 class IndexedVideo:
     """Counts the frames that an edit list hides from players too. Opening it decodes nothing."""
@@ -22,8 +24,8 @@ class IndexedVideo:
             codec = container.streams.video[0].codec_context
             self.size: tuple[int, int] = codec.width, codec.height
             packets = [(packet.pts, packet.is_keyframe) for packet in _packets(container)]
-        if not packets or not min(self.size):
-            raise unreadable(path, "it is empty")
+        if not packets or not 0 < self.size[0] * self.size[1] <= _MOST_PIXELS:
+            raise unreadable(path, "it claims {} frames of {}x{}".format(len(packets), *self.size))
         self._stamps, keys = np.array(packets, np.int64).T  # in the order of decoding
         self._keys, self._shown = np.flatnonzero(keys), np.argsort(self._stamps, kind="stable")
 
@@ -32,7 +34,9 @@ class IndexedVideo:
 
     def frames(self, places: Sequence[int]) -> Iterator[Array]:
         """RGB at each of the increasing places. Each costs the decoding from the key frame before it."""
-        decoded = self._decoded(self._needed(places))
+        needed = np.zeros(len(self), bool)
+        needed[[packet for place in places for packet in self._run(place)]] = True
+        decoded = self._decoded(needed)
         for place in places:
             stamp = self._stamps[self._shown[place]]
             frame = next((frame for frame in decoded if frame.pts == stamp), None)
@@ -40,18 +44,25 @@ class IndexedVideo:
                 raise unreadable(self.path, f"frame {place} is damaged")
             yield Screen(frame, 1.0).colour(frame)[..., ::-1]
 
-    def _needed(self, places: Sequence[int]) -> Array:
-        needed = np.zeros(len(self), bool)
-        for packet in self._shown[list(places)]:
-            # A frame that is stored after a key frame but shown before it leans on the group before.
-            keys = self._keys[(self._keys <= packet) & (self._stamps[self._keys] <= self._stamps[packet])]
-            needed[keys.max(initial=0) : packet + 1] = True
-        return needed
+    def cheaper(self, places: Sequence[int], allowed: Array) -> list[int]:
+        """Each place moved, by up to a third of their spacing, to the `allowed` frame that takes least decoding."""
+        reach = min(np.diff(places), default=0) // 3
+        moved = []
+        for place in places:
+            near = [place, *allowed[np.abs(allowed - place) <= reach].tolist()]
+            moved.append(min((len(self._run(other)), abs(other - place), other) for other in near)[2])
+        return moved
+
+    def _run(self, place: int) -> range:
+        """The packets that a frame needs. One that is shown before its key frame leans on the group before."""
+        packet = self._shown[place]
+        keys = self._keys[(self._keys <= packet) & (self._stamps[self._keys] <= self._stamps[packet])]
+        return range(keys.max(initial=0), packet + 1)
 
     def _decoded(self, needed: Array) -> Iterator[av.VideoFrame]:
         with self._opened() as container:
             codec = container.streams.video[0].codec_context
-            codec.thread_type = "AUTO"
+            codec.thread_type, codec.options = "AUTO", {"max_pixels": str(_MOST_PIXELS)}
             for packet, wanted, goes_on in zip(_packets(container), needed, [*needed[1:], False], strict=False):
                 if wanted:
                     yield from codec.decode(packet)

@@ -10,6 +10,7 @@ import numpy as np
 from theodolite.capture.files import listed, names_in
 from theodolite.capture.grids import ASK_FOR_INTRINSICS, Grids, Intrinsics, Lens
 from theodolite.capture.text import Row, number, read_json, read_rows, read_text
+from theodolite.capture.typed import labelled
 from theodolite.errors import InputError
 from theodolite.geometry import Array
 from theodolite.geometry.camera import Camera
@@ -106,7 +107,9 @@ def _lens_in(folder: Path) -> Lens | None:
 
 
 def read_matrix(path: Path) -> Lens:
-    """A 3x3 or 4x4 camera matrix, or one line of fx fy cx cy."""
+    """A 3x3 or 4x4 camera matrix, one line of fx fy cx cy, or those four by name."""
+    if named := labelled(re.sub(r"#.*", "", read_text(path))):
+        return Lens((named[0], named[1], named[2], named[3]), str(path))
     rows = read_rows(path, ("fx", "fy", "cx", "cy"))
     if len(rows) == 1 and len(rows[0].fields) == 4:
         fx, fy, cx, cy = rows[0].numbers(4, "fx fy cx cy")
@@ -118,7 +121,7 @@ def read_matrix(path: Path) -> Lens:
         matrix = np.array([row.numbers(side, "a row of the camera matrix") for row in rows])
         if len(rows) != side:
             message = f"{path} has {len(rows)} rows of numbers, where a camera matrix has 3."
-            raise InputError("bad_intrinsics", message, "Write the rows fx 0 cx, 0 fy cy and 0 0 1.")
+            raise InputError("bad_intrinsics", message, "Write the rows fx 0 cx, 0 fy cy and 0 0 1, or fx fy cx cy.")
     return Lens(pinhole(matrix, rows[0].place, "fx 0 cx, 0 fy cy, 0 0 1"), str(path))
 
 

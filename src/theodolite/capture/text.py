@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +12,10 @@ import numpy as np
 from theodolite.errors import InputError
 from theodolite.geometry import Array
 
-_NOT_BARE = re.compile(r"""[#%/,;|"'\[\]]""")
-_COMMENT = re.compile(r"""^[\s"]*(#|%|//)|\s(#|//)""")
+_NOT_BARE = re.compile(r"""[`#%/,;|"'\[\]]""")
+# A spreadsheet's error, such as #DIV/0!, is a value and opens no comment. A chat's code fence does.
+_HASH = r"#(?!(?:DIV/0|REF|VALUE|NUM|NULL)!|N/A|NAME\?)"
+_COMMENT = re.compile(rf"""^[\s"]*({_HASH}|%|//|```)|\s({_HASH}|//)""")
 _WINDOWS_NAN = re.compile(r"[-+]?(1\.#(INF|IND|QNAN)0*|nan\(ind\))", re.IGNORECASE)
 _DECIMAL = re.compile(r"(?<![\d.])\d+\.\d{3}")
 _COLUMN_ALIASES = {"t": "timestamp", "time": "timestamp", "x": "tx", "y": "ty", "z": "tz"}
@@ -41,7 +42,7 @@ class Row(NamedTuple):
         return values
 
 
-def read_text(path: Path | zipfile.Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
@@ -53,14 +54,18 @@ def read_text(path: Path | zipfile.Path) -> str:
         raise InputError("bad_text", f"{path}, line {line}: the text is not UTF-8.", "Save it as UTF-8.") from error
 
 
-def read_json(path: Path | zipfile.Path) -> dict[str, Any]:
+def read_json(path: Path) -> dict[str, Any]:
+    return parse_json(read_text(path), path)
+
+
+def parse_json(content: str | bytes, path: Path) -> dict[str, Any]:
     try:
-        value = json.loads(read_text(path))
+        value = json.loads(content)
     except json.JSONDecodeError as error:
         message = f"{path}, line {error.lineno}: not valid JSON ({error.msg})."
         raise InputError("bad_text", message, "Correct it; JSON allows no comments or trailing commas.") from error
     except (RecursionError, ValueError) as error:
-        message = f"{path} is nested too deeply, or holds a number of thousands of digits."
+        message = f"{path} is not UTF-8, is nested too deeply or holds a number of thousands of digits."
         raise InputError("bad_text", message, "Export the file again.") from error
     if not isinstance(value, dict):
         raise InputError("bad_text", f"{path} does not hold a JSON object.", "Export the file again.")

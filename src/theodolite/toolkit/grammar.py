@@ -154,10 +154,9 @@ def prompt(text: str) -> Prompt:
 
 
 def intrinsics(text: str) -> tuple[float, ...]:
-    values = tuple(number(value) for value in re.split(r"[,\s]+", text.strip(" []()")))
-    if len(values) != 4 or min(values) <= 0:
-        raise ValueError(f"{text!r} is not four positive numbers fx,fy,cx,cy")
-    return values
+    from theodolite.capture.typed import typed_intrinsics
+
+    return typed_intrinsics(text)
 
 
 def step(text: str) -> tuple[str, float]:

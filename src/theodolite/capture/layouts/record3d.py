@@ -1,8 +1,7 @@
 """Record3D: an .r3d file, which is a zip of `metadata` and rgbd/N.jpg, N.depth and N.conf, or that zip unpacked."""
 
 import math
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from theodolite.capture.lzfse_planes import decompressed, stated_size
 from theodolite.capture.model import Capture, Shot
 from theodolite.capture.poses import from_quaternions, tracked
 from theodolite.capture.streams import numbered, whole_frames
-from theodolite.capture.text import json_array, read_json
+from theodolite.capture.text import json_array, parse_json
 from theodolite.capture.turns import given_camera, turns_by_gravity
 from theodolite.capture.unpacking import Pictures, confident, packed
 from theodolite.errors import InputError
@@ -26,6 +25,7 @@ from theodolite.geometry.camera import Camera
 from theodolite.geometry.poses import FLIP_YZ
 
 _LONGEST_SIDE = 8192
+_LARGEST_FILE_BYTES = 256_000_000
 _NO_POSE = [0, 0, 0, 1, 0, 0, 0]  # of every frame from the front camera
 _POSITION_FIRST = [4, 5, 6, 0, 1, 2, 3]
 
@@ -43,8 +43,8 @@ def read(source: Path, intrinsics: Intrinsics | None) -> Capture:
     if _is_exr_export(source):
         message = f"{source} is Record3D's EXR + JPG export, whose depth cannot be read."
         raise InputError("bad_depth", message, "Export it as Shareable/Internal (.r3d), or give rgb/ for colour alone.")
-    with _opened(source) as (root, names):
-        metadata, place = read_json(root / "metadata"), source / "metadata"
+    with _opened(source) as (content, names):
+        metadata = parse_json(content("metadata"), place := source / "metadata")
     colours, depths, ratings = (numbered(names, rf"rgbd/#\.{ending}") for ending in ("jpg", "depth", "conf"))
     table = json_array(metadata.get("poses") or [], (-1, 7), f"{place}, poses")
     posed = bool((table != _NO_POSE).any())
@@ -62,15 +62,15 @@ def read(source: Path, intrinsics: Intrinsics | None) -> Capture:
     stated = _size(metadata, "dw", "dh", place)[::-1] if "dw" in metadata else None
 
     def pictures(chosen: Sequence[Shot]) -> Iterator[Pictures]:
-        with _opened(source) as (root, _):
+        with _opened(source) as (content, _):
             for number in (int(shot.colour.stem) for shot in chosen):
-                stream = (root / depths[number]).read_bytes()
+                stream = content(depths[number])
                 shape = stated or _shape_like(size, stated_size(stream) // 4)
                 depth = decompressed(stream, shape, "<f4", source / depths[number])
                 if name := ratings.get(number):
-                    rating = decompressed((root / name).read_bytes(), shape, "u1", source / name)
+                    rating = decompressed(content(name), shape, "u1", source / name)
                     depth = confident(depth, rating, source / name)
-                yield (root / colours[number]).read_bytes(), np.where(np.isfinite(depth), depth, 0).clip(0, 100) * 1000
+                yield content(colours[number]), np.where(np.isfinite(depth), depth, 0).clip(0, 100) * 1000
 
     return packed(Capture("Record3D", shots, notes=notes, posed=posed), pictures, turns)
 
@@ -80,14 +80,16 @@ def _is_exr_export(folder: Path) -> bool:
 
 
 @contextmanager
-def _opened(source: Path) -> Iterator[tuple[Path | zipfile.Path, list[str]]]:
-    """The recording's top, and the names of its frames' files from there."""
+def _opened(source: Path) -> Iterator[tuple[Callable[[str], bytes], list[str]]]:
+    """What reads a file of the recording by its name, and the names of the frames' files."""
     if source.is_dir():
-        yield source, [f"rgbd/{name}" for name in names_in(source / "rgbd")]
-    else:
-        with archives.opened(source) as archive:
-            names = archive.namelist()
-            yield zipfile.Path(archive), names
+        yield lambda name: (source / name).read_bytes(), [f"rgbd/{name}" for name in names_in(source / "rgbd")]
+        return
+    with archives.opened(source) as archive:
+        if (largest := max(archive.infolist(), key=lambda member: member.file_size)).file_size > _LARGEST_FILE_BYTES:
+            message = f"{source / largest.filename} claims {largest.file_size:,} bytes, too many for such a file."
+            raise InputError("too_large", message, "Export the recording again.")
+        yield archive.read, archive.namelist()
 
 
 def _poses(table: Array, place: Path) -> dict[int, Array | None]:

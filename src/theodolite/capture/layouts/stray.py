@@ -1,6 +1,7 @@
 """Stray Scanner: rgb.mp4, depth/, confidence/ and an odometry.csv, all numbered alike and stored in landscape."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,7 +64,20 @@ def read(folder: Path, intrinsics: Intrinsics | None) -> Capture:
         for number, colour in zip(kept, video.frames([number - first for number in kept]), strict=True):
             yield colour, confident_file(depths[number])
 
-    return packed(Capture("Stray Scanner", shots, up_hint=_UP, notes=notes), pictures, turns)
+    capture = packed(Capture("Stray Scanner", shots, up_hint=_UP, notes=notes), pictures, turns)
+    return _near_key_frames(capture, video, first)
+
+
+def _near_key_frames(capture: Capture, video: "IndexedVideo", first: int) -> Capture:
+    """At 60 frames a second, a neighbour serves as well as the frame that was chosen, for a fraction of the work."""
+    at = {int(shot.colour.stem) - first: shot for shot in capture.shots}
+    posed = np.array([place for place, shot in at.items() if shot.world_from_camera is not None], int)
+
+    def unpack(chosen: Sequence[Shot]) -> list[Shot]:
+        places = video.cheaper([int(shot.colour.stem) - first for shot in chosen], posed)
+        return capture.unpack([at[place] for place in places])
+
+    return replace(capture, unpack=unpack)
 
 
 def _odometry(path: Path) -> tuple[Array, list[Row]]:
