@@ -1,7 +1,6 @@
 """What people give in place of a capture's own folder."""
 
 import gc
-import tempfile
 import zipfile
 
 import pytest
@@ -33,11 +32,9 @@ def test_any_layout_and_photos_may_be_zipped(write, tmp_path):
     assert summary(zipped(tmp_path / "mail", tmp_path / "mail.zip")) == ("Record3D", 5)
 
 
-def test_temporary_files_last_as_long_as_the_shots(tmp_path, monkeypatch):
+def test_temporary_files_last_as_long_as_the_shots(tmp_path):
     shared = zipped(makers.stray(tmp_path / "scan", walk()), tmp_path / "scan.zip")
-    (scratch := tmp_path / "scratch").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    capture = read_capture([shared])
+    capture = read_capture([shared], scratch=(scratch := tmp_path / "scratch"))
     (shot,) = unpack(capture, capture.shots[2:3])
     del capture
     gc.collect()

@@ -50,7 +50,7 @@ def extract(path: Path, folder: Path) -> None:
     with opened(path) as archive:
         if (size := _unpacked_size(archive)) > shutil.disk_usage(folder.parent).free:
             message = f"{path} unpacks to {size:,} bytes, and {folder.parent} has no room for them."
-            raise TheoError("unwritable", message, "Set TMPDIR to another folder, or give the capture unpacked.")
+            raise TheoError("unwritable", message, "Free some space there, or give the capture unpacked.")
         with scratch_space(folder):
             folder.mkdir()
             archive.extractall(folder, [name for name in archive.namelist() if not name.startswith("__MACOSX/")])

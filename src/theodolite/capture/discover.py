@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from theodolite.capture import archives
 from theodolite.capture.files import entries, is_video, listed
@@ -22,7 +21,7 @@ from theodolite.capture.finding import (
 from theodolite.capture.grids import Intrinsics
 from theodolite.capture.layouts import photos
 from theodolite.capture.model import Capture, Shot
-from theodolite.capture.unpacking import standing_for
+from theodolite.capture.unpacking import standing_for, temporary_folder
 from theodolite.errors import InputError
 
 Loose = Callable[[Sequence[Path]], Capture]  # reads photos and videos
@@ -39,8 +38,9 @@ def read_capture(
     """Lists one capture's folder, file or zip, or any number of photos, videos and folders of them.
 
     `intrinsics` is (fx, fy, cx, cy) in pixels of the upright colour images, and overrides the files. Frames chosen
-    from videos are written under `scratch`, or else to a folder that lasts as long as their shots. `max_frames`
-    steers that choice alone: photos and scans are always listed whole, and `unpack` gives the files of some.
+    from videos, and what is unpacked, are written under `scratch`, or else to a folder that lasts as long as their
+    shots. `max_frames` steers that choice alone: photos and scans are always listed whole, and `unpack` gives the
+    files of some.
     """
     if not inputs:
         raise InputError("no_frames", "No input was given.", "Give photos, a video or a capture's folder.")
@@ -49,7 +49,8 @@ def read_capture(
             raise InputError("missing_file", f"{path} does not exist.", "Check the path.")
     loose = partial(photos.read, intrinsics=intrinsics, scratch=scratch, max_frames=max_frames, progress=progress)
     with _reported(inputs[0]):
-        return _account_for_lost_poses(_read(inputs, intrinsics, loose), inputs[0])
+        capture = _read(inputs, intrinsics, loose, partial(_unzipped, intrinsics, loose, scratch))
+    return replace(_account_for_lost_poses(capture, inputs[0]), scratch=scratch)
 
 
 def unpack(capture: Capture, shots: Sequence[Shot]) -> list[Shot]:
@@ -58,7 +59,7 @@ def unpack(capture: Capture, shots: Sequence[Shot]) -> list[Shot]:
     Of shots far apart in a video, each may give way to a neighbour that is quicker to decode.
     """
     with _reported(shots[0].colour):
-        return capture.unpack(shots)
+        return capture.unpack(shots, capture.scratch)
 
 
 def video_digest(inputs: Sequence[Path], intrinsics: Intrinsics | None, max_frames: int | None) -> str | None:
@@ -87,7 +88,9 @@ def _reported(source: Path) -> Iterator[None]:
         raise InputError("unreadable", message, "Check the path and its permissions.") from error
 
 
-def _read(inputs: Sequence[Path], intrinsics: Intrinsics | None, loose: Loose, *, unzip: bool = True) -> Capture:
+def _read(
+    inputs: Sequence[Path], intrinsics: Intrinsics | None, loose: Loose, unzip: Callable[[Path], Capture] | None
+) -> Capture:
     for folder in inputs:
         reader = reader_of(folder)
         if reader and len(inputs) == 1:
@@ -96,20 +99,20 @@ def _read(inputs: Sequence[Path], intrinsics: Intrinsics | None, loose: Loose, *
             message = f"{folder} is a whole capture, so it cannot be joined to other inputs."
             raise InputError("ambiguous_capture", message, "Give one capture at a time.")
     if whole := whole_of(inputs):
-        return _in_place_of(inputs[0], whole, _read([whole], intrinsics, loose))
+        return _in_place_of(inputs[0], whole, _read([whole], intrinsics, loose, unzip))
     path = inputs[0]
     try:
         if len(inputs) == 1 and (reader := file_reader_of(path)):
             return reader(path, intrinsics)
         if len(inputs) == 1 and unzip and path.suffix.lower() in ARCHIVE_ENDINGS and path.is_file():
-            return _unzipped(path, intrinsics, loose)
+            return unzip(path)
         return loose(inputs)
     except InputError as error:
         searched = error.code == "no_frames" and (path.is_dir() or path.suffix.lower() not in PACKED_ENDINGS)
         if not (nearby := captures_near(path) if searched else []):
             raise
         if len(nearby) == len(inputs) == 1:
-            return _in_place_of(path, nearby[0], _read(nearby, intrinsics, loose, unzip=unzip))
+            return _in_place_of(path, nearby[0], _read(nearby, intrinsics, loose, unzip))
         hint = f"Give one capture's own folder or file: {listed([str(capture) for capture in nearby])}."
         raise InputError(error.code, error.message, hint) from None
 
@@ -121,19 +124,19 @@ def _in_place_of(given: Path, found: Path, capture: Capture) -> Capture:
     return replace(capture, notes=(note, *capture.notes))
 
 
-def _unzipped(path: Path, intrinsics: Intrinsics | None, loose: Loose) -> Capture:
-    keeper = TemporaryDirectory(prefix="theodolite-")
+def _unzipped(intrinsics: Intrinsics | None, loose: Loose, scratch: Path | None, path: Path) -> Capture:
+    keeper = temporary_folder(scratch)
     top = Path(keeper.name, path.name)
     with standing_for(top, path):
         archives.extract(path, top)
         inner = top
         while len(inside := entries(inner)) == 1 and inside[0].is_dir() and not reader_of(inner):
             inner = inside[0]
-        capture = _read([inner], intrinsics, loose, unzip=False)
+        capture = _read([inner], intrinsics, loose, unzip=None)
 
-    def unpack(shots: Sequence[Shot]) -> list[Shot]:
+    def unpack(shots: Sequence[Shot], folder: Path | None) -> list[Shot]:
         with standing_for(top, path):
-            return capture.unpack(shots)
+            return capture.unpack(shots, folder)
 
     shots = tuple(replace(shot, keeper=keeper) for shot in capture.shots)
     notes = tuple(note.replace(str(top), str(path)) for note in capture.notes)

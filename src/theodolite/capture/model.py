@@ -43,4 +43,8 @@ class Capture:
     up_hint: Array | None = None  # in the poses' world, from an accelerometer; good to about 10 degrees
     notes: tuple[str, ...] = ()  # whole sentences: what was assumed or skipped
     posed: bool = True  # False where the files make no claim about poses
-    unpack: Callable[[Sequence[Shot]], list[Shot]] = field(default=list, compare=False)  # see `discover.unpack`
+    scratch: Path | None = None  # where its temporary files go, if not where the system keeps them
+    # Writes some shots' pictures as files under a scratch folder, if they are not files already. See `discover.unpack`.
+    unpack: Callable[[Sequence[Shot], Path | None], list[Shot]] = field(
+        default=lambda shots, _: [*shots], compare=False
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 import numpy as np
 from PIL import Image
@@ -26,8 +26,8 @@ class Unpacker:
     pictures: Callable[[Sequence[Shot]], Iterable[Pictures]]  # as stored, for each of the shots
     turns: int
 
-    def __call__(self, shots: Sequence[Shot]) -> list[Shot]:
-        keeper, unpacked = TemporaryDirectory(prefix="theodolite-"), []
+    def __call__(self, shots: Sequence[Shot], scratch: Path | None) -> list[Shot]:
+        keeper, unpacked = temporary_folder(scratch), []
         for shot, (colour, depth) in zip(shots, self.pictures(shots), strict=True):
             file = Path(keeper.name, shot.colour.name)
             depth_file = file.with_suffix(".depth.png")
@@ -76,6 +76,14 @@ def confident_file(depth_file: Path) -> Array:
     return confident(depth, read_colour(rating)[..., 0], rating) if rating.is_file() else depth
 
 
+def temporary_folder(scratch: Path | None) -> TemporaryDirectory[str]:
+    """It goes when the last shot that holds it does, unless the scratch folder has gone first."""
+    with scratch_space(scratch or Path(gettempdir())):
+        if scratch:
+            scratch.mkdir(parents=True, exist_ok=True)
+        return TemporaryDirectory(prefix="theodolite-", dir=scratch)
+
+
 @contextmanager
 def scratch_space(folder: Path) -> Iterator[None]:
     try:
@@ -84,7 +92,7 @@ def scratch_space(folder: Path) -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         message = f"The capture's files cannot be written to {folder}: {error.strerror}."
-        raise TheoError("unwritable", message, "Free some space there, or set TMPDIR to another folder.") from error
+        raise TheoError("unwritable", message, "Free some space there.") from error
 
 
 @contextmanager

@@ -73,9 +73,9 @@ def _near_key_frames(capture: Capture, video: "IndexedVideo", first: int) -> Cap
     at = {int(shot.colour.stem) - first: shot for shot in capture.shots}
     posed = np.array([place for place, shot in at.items() if shot.world_from_camera is not None], int)
 
-    def unpack(chosen: Sequence[Shot]) -> list[Shot]:
+    def unpack(chosen: Sequence[Shot], scratch: Path | None) -> list[Shot]:
         places = video.cheaper([int(shot.colour.stem) - first for shot in chosen], posed)
-        return capture.unpack([at[place] for place in places])
+        return capture.unpack([at[place] for place in places], scratch)
 
     return replace(capture, unpack=unpack)
 
