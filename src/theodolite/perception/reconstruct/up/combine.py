@@ -18,7 +18,7 @@ from theodolite.perception.reconstruct.up import learned, square
 from theodolite.perception.reconstruct.up.belief import NEAR, Belief, sphere
 from theodolite.perception.reconstruct.up.clues import Clues, joined, of_surfaces
 from theodolite.perception.reconstruct.up.dissent import Voice, alone
-from theodolite.perception.reconstruct.up.holding import holding, storage_notes
+from theodolite.perception.reconstruct.up.holding import holding, may_be_turned, storage_notes
 from theodolite.perception.reconstruct.up.layout import layout
 from theodolite.perception.reconstruct.up.lines import line_clues
 from theodolite.perception.reconstruct.up.looks import topness
@@ -55,8 +55,10 @@ def find_up(views: Sequence[View], surface: Surfels | None, *, hint: Array | Non
     belief = Belief.of(ups, logsumexp(by_turn, axis=0))
     up = belief.centre()
     tilt_deg = belief.radius_deg(up)
-    notes = storage_notes(by_turn, ups @ up > NEAR, tilt_deg <= WIDEST_DEG, len(views))
-    if tilt_deg > WIDEST_DEG:
+    near = ups @ up > NEAR
+    answered = tilt_deg <= WIDEST_DEG and not (surface is not None and may_be_turned(by_turn, near))
+    notes = storage_notes(by_turn, near, answered, len(views))
+    if not answered:
         return Up(up, 90.0, notes)
 
     slack_deg = 1.0 if exact else _lens_error_deg(views, up)

@@ -13,6 +13,7 @@ SIDES = "top", "right", "bottom", "left"
 STORED = np.array([0.955, 0.02, 0.005, 0.02])
 STORED_BY_SENSOR = np.array([0.87, 0.055, 0.02, 0.055])
 SUSPECT = 0.02  # a chance of being stored turned that is worth a word
+TOO_RISKY = 0.04  # and one that is worth a refusal, where there is depth: heights would be measured along the floor
 # Mixtures of share, mean and standard deviation, in degrees.
 PITCHES = ((0.17, -2, 5), (0.65, -22, 16), (0.18, -38, 26))
 STEADY_ROLLS = ((0.6, 0, 2.2), (0.37, 0, 6), (0.025, 0, 20))
@@ -36,6 +37,12 @@ def holding(views: Sequence[View], ups: Array, sensor: bool) -> Array:
     )
     stored = np.log(STORED_BY_SENSOR if sensor else STORED)[:, None]
     return stored + np.logaddexp(steady + np.log(1 - LOOSE), loose + np.log(LOOSE))
+
+
+def may_be_turned(by_turn: Array, near: Array) -> bool:
+    """Whether the answer takes the pictures to be upright, and too much speaks for another up with them turned."""
+    shares = softmax(by_turn)
+    return bool(np.argmax(shares @ near) == 0 and (shares[1:] @ ~near).sum() >= TOO_RISKY)
 
 
 def storage_notes(by_turn: Array, near: Array, answered: bool, count: int) -> list[str]:
