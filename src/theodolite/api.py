@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from theodolite import limits
 from theodolite.errors import InputError
 from theodolite.files import cache_folder
 from theodolite.toolkit.calls import Call, parse
@@ -80,6 +81,7 @@ def split_line(line: str) -> list[str]:
     """The words of a command line as a shell would give them, less a leading "theo" and a trailing comment."""
     if "\0" in line:
         raise InputError("bad_arguments", "The line holds a NUL character.", "Give the commands as UTF-8 text.")
+    limits.CHARACTERS.check(len(line), "The line")
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace += "\u00a0\u202f"  # no-break spaces come with text copied from a page
     lexer.whitespace_split, lexer.commenters = True, ""  # shlex would also cut a word at a "#" inside it

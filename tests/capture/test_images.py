@@ -18,7 +18,7 @@ STORED = {
 }
 
 
-@pytest.mark.parametrize("ending", ["jpg", "png", "tiff", "webp", "heic"])
+@pytest.mark.parametrize("ending", ["jpg", "png", "tiff", "webp", "heic", "avif"])
 @pytest.mark.parametrize("tag", STORED)
 def test_orientation_is_applied_once(tmp_path, tag, ending):
     path, exif = tmp_path / f"photo.{ending}", Image.Exif()

@@ -101,7 +101,7 @@ def test_the_order_of_statements_does_not_matter(tmp_path):
     [
         ("size --of sofa --known gap=2", "bad_arguments"),
         ("size --of sofa --known 0", "bad_arguments"),
-        ("size --of sofa --known 2,5", "bad_arguments"),
+        ("size --of sofa --known 2,500", "bad_arguments"),
         ("size --of sofa --within 5", "bad_arguments"),
         ("depth --view 0 --step forward:1 --of sofa --known 2", "bad_arguments"),
         ("elevation --of sofa --known bottom=1", "weak_length"),

@@ -85,7 +85,7 @@ class Gate:
         call = parse(argv, self.commands)
         if call.scene is not None:
             raise _refused("The scene is already chosen here.", "The same call without --scene.")
-        if "model-perception" in self._without and name != "answer" and any(map(_PIXELS.search, argv)):
+        if "model-perception" in self._without and name != "answer" and any(map(_PIXELS.search, call.argv)):
             raise _refused("Pointing is switched off in this episode.", "Name things by their labels.")
         if name == "undo" and (store.load(self._run.scene).previous or 0) < self._opened.revision:
             raise _refused("You have made no change that could be taken back.")

@@ -3,11 +3,16 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
+from theodolite import limits
 from theodolite.errors import InputError
 
-IMAGE_ENDINGS = frozenset({".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp", ".bmp", ".tif", ".tiff", ".ppm", ".pgm"})
+IMAGE_ENDINGS = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".hif", ".avif", ".webp"}
+    | {".bmp", ".tif", ".tiff", ".ppm", ".pgm"}
+)
 VIDEO_ENDINGS = frozenset(
     {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".3gp", ".wmv", ".ogv"}
 )
@@ -23,9 +28,12 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
 def names_in(folder: Path) -> list[str]:
     """What a folder holds, in no order and without hidden files."""
     try:
-        return [name for name in os.listdir(folder) if not name.startswith(".")]
+        with os.scandir(folder) as found:
+            names = [entry.name for entry in islice(found, limits.FOLDER_ENTRIES.most + 1)]
     except OSError as error:
         raise InputError("unreadable", f"{folder} cannot be listed: {error.strerror}.", "Check the folder.") from error
+    limits.FOLDER_ENTRIES.check(len(names), folder)
+    return [name for name in names if not name.startswith(".")]
 
 
 def entries(folder: Path) -> list[Path]:

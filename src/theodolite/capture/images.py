@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
+from theodolite import limits
 from theodolite.capture.exif import describe_lens
 from theodolite.errors import InputError
 from theodolite.geometry import Array
 
 pillow_heif.register_heif_opener()
 
+# A photo's ending often names the wrong one of these. Pillow knows more, and would hand PostScript to another program.
+_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "TIFF", "BMP", "PPM", "GIF")
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -86,7 +90,7 @@ def is_plain(path: Path) -> bool:
             return False
         if image.has_transparency_data or getattr(image, "is_animated", False):
             return False
-        if ExifTags.IFD.GPSInfo in Image.Image.getexif(image):
+        if (tags := _tags(image)) is None or ExifTags.IFD.GPSInfo in tags:
             return False
         data = path.read_bytes()
         if image.format == "PNG":
@@ -100,11 +104,19 @@ def is_plain(path: Path) -> bool:
 @contextmanager
 def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     try:
-        with Image.open(path) as image:
+        limits.IMAGE_BYTES.check(size := path.stat().st_size, path)
+        with limits.open_image(path, _FORMATS) as image:
+            limits.IMAGE_PIXELS.check(pixels := image.width * image.height, path)
+            limits.IMAGE_PACKING.check(pixels // size if pixels > limits.LARGE_IMAGE else 0, path)
+            limits.IMAGE_SIDE.check(max(image.size), path)
             yield image
+    except Image.DecompressionBombError:
+        raise limits.IMAGE_PIXELS.exceeded(path) from None
     except FileNotFoundError:
         raise InputError("missing_file", f"{path} does not exist.", "Restore the file.") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each of Pillow's decoders has its own
         cause = "it is empty or in no known format" if isinstance(error, UnidentifiedImageError) else str(error)
         raise InputError(
             "bad_image",
@@ -116,14 +128,25 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
 def _orientation(image: Image.Image) -> int:
     if image.format in ("HEIF", "TIFF"):  # their decoders turn the picture themselves
         return 1
-    # The base method, because the PNG one decodes every pixel to look for a tag after them.
-    tag = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+    tag = (_tags(image) or {}).get(ExifTags.Base.Orientation)
     return int(tag) if tag is not None and tag in _TO_UPRIGHT else 1
+
+
+def _tags(image: Image.Image) -> dict[int, Any] | None:
+    """Those that bear on the pixels and on privacy. None if they are broken, which viewers overlook too."""
+    try:
+        exif = Image.Image.getexif(image)  # the PNG method would decode every pixel, to look for tags after them
+        return {tag: exif[tag] for tag in (ExifTags.Base.Orientation, ExifTags.IFD.GPSInfo) if tag in exif}
+    except Exception:
+        return None
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
         image = Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
+    if image.mode == "F":  # which runs to 1 or to 255
+        levels = np.nan_to_num(np.asarray(image), posinf=0).clip(0, 255)
+        image = Image.fromarray(np.rint(levels * (255 if levels.max() <= 1 else 1)).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")

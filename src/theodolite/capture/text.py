@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from theodolite import limits
 from theodolite.errors import InputError
 from theodolite.geometry import Array
 
@@ -41,6 +42,7 @@ class Row(NamedTuple):
 
 def read_text(path: Path) -> str:
     try:
+        limits.TEXT_BYTES.check(path.stat().st_size, path)
         return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise InputError("missing_file", f"{path} does not exist.", "Restore the file.") from None

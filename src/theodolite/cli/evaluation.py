@@ -1,5 +1,6 @@
 """`theo eval` and `theo compare`."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Any
@@ -97,8 +98,8 @@ def _questions(asked: str, config: str | None, data: Path | None) -> tuple[str, 
     if (name := asked.lower().replace("_", "-")) in benchmarks.NAMES:
         config, found = benchmarks.find_config(name, config)
         return name, config, found.items(data), found.max_frames
-    if (path := _path(asked)).suffix.lower() not in (".jsonl", ".csv", ".tsv"):
-        hint = f"Use {listed(benchmarks.NAMES, 'or')}, or a .jsonl or .csv file of your own."
+    if (path := _path(asked)).suffix.lower() not in (".jsonl", ".json", ".csv", ".tsv"):
+        hint = f"Use {listed(benchmarks.NAMES, 'or')}, or a .jsonl, .json or .csv file of your own."
         raise InputError("unknown_benchmark", f"There is no benchmark {asked!r}.", hint)
     if config:
         raise InputError("bad_arguments", "A file of your own has no configs.", "Leave out --config.")
@@ -106,7 +107,7 @@ def _questions(asked: str, config: str | None, data: Path | None) -> tuple[str, 
 
 
 def _path(text: str) -> Path:
-    return Path(text).expanduser().resolve()
+    return Path(os.path.expanduser(text)).resolve()
 
 
 def _show_progress(results: Results, failed: int) -> None:

@@ -10,7 +10,7 @@ from theodolite.perception.segment.vocabulary import plain
 from theodolite.toolkit.checking.question import Question, bare
 from theodolite.toolkit.checking.sides import read_side
 from theodolite.toolkit.checking.units import read_count
-from theodolite.toolkit.grammar import NUMBER
+from theodolite.toolkit.lengths import NUMBER
 
 # In floating point, as the official scorers have them: those for 45% and 20% fall just short of their names.
 _TOLERANCES = 1 - np.linspace(0.5, 0.95, 10)

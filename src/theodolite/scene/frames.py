@@ -9,6 +9,7 @@ import numpy as np
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
+from theodolite.limits import open_image
 from theodolite.scene.state import Frame, View
 from theodolite.scene.store import Draft
 
@@ -37,9 +38,7 @@ def depth_frames(scene: Draft, group: int | None = None) -> list[int]:
 
 def colour(scene: Draft, number: int) -> "Image":
     """Not yet decoded, so that a caller who wants it small can say so first."""
-    from PIL import Image
-
-    return Image.open(io.BytesIO(scene.blobs.read(frame_at(scene, number).image)))
+    return open_image(io.BytesIO(scene.blobs.read(frame_at(scene, number).image)))
 
 
 def camera_pose(scene: Draft, number: int) -> Array:

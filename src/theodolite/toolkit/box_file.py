@@ -8,16 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from theodolite import limits
 from theodolite.errors import InputError
 from theodolite.geometry import Array
 from theodolite.geometry.boxes import Box
 from theodolite.geometry.poses import levelling, nearest_rotation, rigid
+from theodolite.perception.segment.vocabulary import is_standing
 from theodolite.scene.doubt import Doubt
 from theodolite.toolkit import grammar
+from theodolite.toolkit.lengths import METRES_PER_UNIT, keyed
+from theodolite.toolkit.typed_json import once_each, slip
 
 GENERATOR = "Theodolite"  # marks an export, which says more of each box than other files do
 LAYOUT = 'Write {"objects": [{"label": "sofa", "center": [x, y, z], "size": [a, b, c], "rotation": [[...], ...]}]}.'
 
+_LONGEST_FURNITURE_M = 12.0
 _OTHER_KEYS = {
     "units": r"(length_?)?units?",
     "up": r"up(_?axis)?",
@@ -53,13 +58,15 @@ class BoxFile:
 
 def read_boxes(path: Path) -> BoxFile:
     try:
-        return _parsed(json.loads(path.read_bytes()))
+        limits.LIST_BYTES.check(path.stat().st_size, path)
+        return _parsed(json.loads(path.read_bytes(), object_pairs_hook=once_each))
     except OSError as error:
         raise InputError("missing_file", f"{path} cannot be read: {error.strerror}.", "Check the path.") from error
     except json.JSONDecodeError as error:
         many = error.msg == "Extra data"
+        cause = "there is more than one JSON value" if many else slip(error)
         hint = "Save one scene, which is one line of a .jsonl file, as a file of its own." if many else LAYOUT
-        raise InputError("bad_boxes", f"{path} is not one JSON value: {error}.", hint) from error
+        raise InputError("bad_boxes", f"{path}, line {error.lineno}: {cause}.", hint) from error
     except (ValueError, RecursionError) as error:
         raise InputError("bad_boxes", f"{path} cannot be imported: {error}.", LAYOUT) from error
 
@@ -68,23 +75,29 @@ def _parsed(stored: Any) -> BoxFile:
     objects = stored.get("objects") if isinstance(stored, dict) else None
     if not isinstance(objects, list) or not objects:
         raise ValueError('it has no list of "objects"')
+    limits.BOXES.check(len(objects), f'The number of "objects", {len(objects):,},')
     _refuse_unread(stored, "units", "it")
     _refuse_unread(stored, "up", "it")
-    units, up = str(stored.get("units", "m")).lower(), str(stored.get("up", "+z")).lower()
-    if units not in (*grammar.METRES_PER_UNIT, "none", "arbitrary"):
+    units, up = keyed(str(stored.get("units", "m"))).removesuffix("."), keyed(str(stored.get("up", "+z")))
+    if units not in (*METRES_PER_UNIT, "none", "arbitrary"):
         raise ValueError(f'"units" is {units!r}, not one of m, cm, mm, ft, in or none')
     if up.removeprefix("+").removeprefix("-") not in ("x", "y", "z"):
         raise ValueError(f'"up" is {up!r}, not an axis such as "+z"')
-    unit, sign = grammar.METRES_PER_UNIT.get(units, 1.0), -1 if up.startswith("-") else 1
+    unit, sign = METRES_PER_UNIT.get(units, 1.0), -1 if up.startswith("-") else 1
     upright = np.eye(3) if up.lstrip("+") == "z" else levelling(sign * np.eye(3)["xyz".index(up[-1])])
+    for own in (entry.get("units", entry.get("unit")) for entry in objects if isinstance(entry, dict)):
+        if own is not None and METRES_PER_UNIT.get(keyed(str(own))) != unit:
+            raise ValueError(f'an object has the units {own!r}; state "units" once, beside "objects"')
     exported = stored.get("generator") == GENERATOR
     boxes = [(_exported if exported else _box)(entry, f"object {number}") for number, entry in enumerate(objects)]
+    if "units" not in stored:
+        _refuse_giants(boxes)
     floor, centre, area = (stored.get(key) for key in ("floor_z", "room_center", "room_area_m2"))
     if area is not None and _numbers(area, (), '"room_area_m2"') <= 0:
         raise ValueError('"room_area_m2" is not above 0')
     return BoxFile(
         [entry.moved(rigid(upright, np.zeros(3)), unit) for entry in boxes],
-        units in grammar.METRES_PER_UNIT,
+        units in METRES_PER_UNIT,
         None if floor is None else float(_numbers(floor, (), '"floor_z"')) * unit * sign,
         None if centre is None else upright @ _numbers(centre, (3,), '"room_center"') * unit,
         None if area is None else float(_numbers(area, (), '"room_area_m2"')),
@@ -129,6 +142,13 @@ def _exported(entry: Any, which: str) -> Entry:
     )
 
 
+def _refuse_giants(boxes: list[Entry]) -> None:
+    """A file with no units is in metres, which its furniture can belie."""
+    sides = [entry.box.size.max() for entry in boxes if is_standing(entry.label)]
+    if sides and np.median(sides) > _LONGEST_FURNITURE_M:
+        raise ValueError(f'its furniture would be {np.median(sides):g} m long; state the "units", such as "cm"')
+
+
 def _refuse_unread(entry: dict[str, Any], key: str, which: str) -> None:
     """A key's default must not stand in for what the file says under another name."""
     if key not in entry and (other := next(filter(re.compile(_OTHER_KEYS[key], re.I).fullmatch, entry), None)):
@@ -141,5 +161,5 @@ def _numbers(value: Any, shape: tuple[int, ...], what: str) -> Array:
     except (ValueError, TypeError, OverflowError):
         numbers = np.array(np.nan)
     if numbers.shape != shape or not (np.abs(numbers) < 1e9).all():
-        raise ValueError(f"{what} is not {' by '.join(map(str, shape)) or 'one of the'} finite numbers")
+        raise ValueError(f"{what} is not {' by '.join(map(str, shape)) or 'a'} finite number{'s' * bool(shape)}")
     return numbers

@@ -1,6 +1,7 @@
 """Command lines to typed calls, and keyword arguments to command lines. Every interface goes through here."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,6 +11,7 @@ from typing import Any, NoReturn
 from theodolite.errors import InputError
 from theodolite.toolkit.declare import Arg, Command
 from theodolite.toolkit.reading import Reading
+from theodolite.toolkit.regrouping import regrouped
 
 # Runs one command line (without the leading "theo") on one scene. Raises TheoError.
 Toolkit = Callable[[Sequence[str]], Reading]
@@ -34,9 +36,10 @@ def find_command(name: str, commands: Mapping[str, Command]) -> Command:
 
 def parse(argv: Sequence[str], commands: Mapping[str, Command]) -> Call:
     command = find_command(argv[0] if argv else "", commands)
-    arguments = vars(parser_for(command).parse_args(argv[1:]))
+    words = regrouped(command, argv[1:])
+    arguments = vars(parser_for(command).parse_args(words))
     scene, as_json = arguments.pop("scene"), arguments.pop("json")
-    return Call(command, arguments, (command.name, *argv[1:]), scene, as_json)
+    return Call(command, arguments, (command.name, *words), scene, as_json)
 
 
 def to_argv(command: Command, values: Mapping[str, Any]) -> list[str]:
@@ -70,6 +73,7 @@ def parser_for(command: Command) -> argparse.ArgumentParser:
 
     epilog = f"example: theo {command.example}"
     parser = Parser(f"theo {command.name}", None, command.help, epilog, add_help=False, allow_abbrev=False)
+    parser._negative_number_matcher = re.compile(r"-\.?\d")  # as from Python 3.14, so that -90° is no flag
     for arg in command.args:
         _add(parser, arg)
     parser.add_argument("--scene", metavar="DIR", help="the scene's folder (else $THEO_SCENE, else ./.theo)")

@@ -1,18 +1,11 @@
 """Values as people and models type them. Each reader raises ValueError with the cause."""
 
-import math
 import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-METRES_PER_UNIT = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
-    **dict.fromkeys(("cm", "centimetre", "centimetres", "centimeter", "centimeters"), 0.01),
-    **dict.fromkeys(("mm", "millimetre", "millimetres", "millimeter", "millimeters"), 0.001),
-    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
-    **dict.fromkeys(("in", "inch", "inches"), 0.0254),
-    **dict.fromkeys(("yd", "yard", "yards"), 0.9144),
-}
+from theodolite.toolkit.lengths import keyed, length, number
+
 COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 SIDES = {  # of an observer, in its own axes
     "forward": (0, 0, 1),
@@ -24,13 +17,17 @@ SIDES = {  # of an observer, in its own axes
 }
 _SIDE_WORDS = {
     "front": "forward",
+    "ahead": "forward",
     "forwards": "forward",
+    "behind": "back",
     "backward": "back",
     "backwards": "back",
     "top": "up",
     "bottom": "down",
 }
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)"
+_DEGREES = re.compile(
+    r"(?:(left|right)[ :]?(?:by )?)?([-+]?[\d.,]+(?:e[-+]?\d+)?) ?(?:°|deg(?:ree)?s?)?(?: (?:to the )?(left|right))?"
+)
 
 
 class Spot(NamedTuple):
@@ -59,16 +56,6 @@ class Known(NamedTuple):
     length_m: float
 
 
-def number(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not abs(value) < 1e9:
-        raise ValueError(f"{text!r} is not a usable number")
-    return value
-
-
 def positive_count(text: str) -> int:
     if not text.strip().isdecimal() or int(text) < 1:
         raise ValueError(f"{text!r} is not a whole number above 0")
@@ -76,17 +63,14 @@ def positive_count(text: str) -> int:
 
 
 def degrees(text: str) -> float:
-    return number(re.sub(r"\s*(°|deg|degrees)$", "", text.strip()))
-
-
-def length(text: str) -> float:
-    """Metres, from `2.5`, `75 cm`, `6ft` or `5ft 10in`."""
-    if both := re.fullmatch(rf"\s*(\d+)\s*(?:ft|feet|foot|')\s*({NUMBER})\s*(?:in|inch|inches|\")?\s*", text.lower()):
-        return number(both[1]) * METRES_PER_UNIT["ft"] + number(both[2]) * METRES_PER_UNIT["in"]
-    match = re.fullmatch(rf"\s*({NUMBER})\s*([a-z]*)\s*", text.lower())
-    if not match or (match[2] or "m") not in METRES_PER_UNIT:
-        raise ValueError(f"{text!r} is not a length such as 2.5, 75cm or 6ft")
-    return number(match[1]) * METRES_PER_UNIT[match[2] or "m"]
+    """Positive to the right, from `90`, `-45°` or `45 degrees left`."""
+    match = _DEGREES.fullmatch(keyed(text))
+    if not match or (match[1] and match[3]):
+        raise ValueError(f"{text!r} is not an angle in degrees, such as 90 for right, -90 for left or 180")
+    side, value = match[1] or match[3], number(match[2])
+    if side and value < 0:
+        raise ValueError(f"{text!r} has both a sign and a side; give one of them")
+    return -value if side == "left" else value
 
 
 def known(text: str) -> Known:
@@ -97,13 +81,13 @@ def known(text: str) -> Known:
 
 
 def percent(text: str) -> float:
-    if not 0 < (value := number(text.strip().removesuffix("%"))) < 100:
+    if not 0 < (value := number(re.sub(r"^(±|\+/?-)|(%|per ?cent)$", "", keyed(text)))) < 100:
         raise ValueError(f"{text!r} is not a percentage between 0 and 100")
     return value / 100
 
 
 def frame(text: str) -> int:
-    match = re.fullmatch(r"\s*(?:camera:)?f?(\d{1,9})\s*", text.lower())
+    match = re.fullmatch(r"(?:camera[:_ ]? ?)?(?:f|frame[_ ]?)?(\d{1,9})", keyed(text))
     if not match:
         raise ValueError(f"{text!r} is not a frame number such as 3 or f3")
     return int(match[1])
@@ -114,11 +98,14 @@ def frames(text: str) -> tuple[int, ...]:
 
 
 def spot(text: str) -> Spot:
-    where, colon, rest = text.partition(":")
-    values = [value.strip() for value in rest.strip(" []()").split(",")]
+    where, colon, rest = keyed(text).partition(":")
+    values = [value.strip(" []()") for value in rest.split(",")]
     if not colon or len(values) not in (2, 4):
         raise ValueError(f"{text!r} is not a point fN:x,y or a box fN:x0,y0,x1,y1")
-    return Spot(frame(where), tuple(number(v.removesuffix("%")) for v in values), tuple("%" in v for v in values))
+    found = Spot(frame(where), tuple(number(v.removesuffix("%")) for v in values), tuple("%" in v for v in values))
+    if len({share for value, share in zip(found.values, found.shares, strict=True) if value}) > 1:
+        raise ValueError(f"{text!r} mixes shares and pixels; put % after every number, and write decimals with a point")
+    return found
 
 
 def point(text: str) -> Spot:
@@ -146,7 +133,7 @@ def prompt(text: str) -> Prompt:
         raise ValueError("the prompt is empty")
     if not at:
         return Prompt(words.strip(), None)
-    first, _, last = where.partition("-")
+    first, _, last = keyed(where).partition("-")
     frames = range(frame(first), frame(last or first) + 1)
     if not frames:
         raise ValueError(f"the frames in {text!r} run backwards")
@@ -161,7 +148,9 @@ def intrinsics(text: str) -> tuple[float, ...]:
 
 
 def step(text: str) -> tuple[str, float]:
-    side, distance = _sided(text, ":", "DIR:LENGTH")
+    side, distance = _sided(text, "[:= ]", "DIR:LENGTH")
+    if side_word(re.split("[:= ]", distance)[0]):
+        raise ValueError(f"{text!r} goes two ways; give a step for each, as in --step forward:1 --step left:1")
     return side, length(distance)
 
 
@@ -170,16 +159,20 @@ def aim(text: str) -> tuple[str, str]:
 
 
 def _sided(text: str, separator: str, form: str) -> tuple[str, str]:
-    word, _, rest = (part.strip() for part in text.partition(separator))
-    side = _SIDE_WORDS.get(word.lower(), word.lower())
-    if side not in SIDES or not rest:
+    match = re.fullmatch(rf"(\w+) ?{separator} ?(.+)", tidy(text))
+    if not match or not (side := side_word(match[1])):
         raise ValueError(f"{text!r} is not {form}, starting with one of {', '.join(SIDES)}")
-    return side, rest
+    return side, match[2]
+
+
+def side_word(text: str) -> str | None:
+    side = _SIDE_WORDS.get(text.lower(), text.lower())
+    return side if side in SIDES else None
 
 
 def compass_word(text: str) -> int:
     """Degrees clockwise from north."""
-    squeezed = re.sub(r"[\s_-]", "", text.lower())
+    squeezed = re.sub(r"^(to(wards?)? )?(the |due )?|wards?$|[ ._-]", "", keyed(text))
     for sector, word in enumerate(COMPASS):
         if squeezed in (word.replace("-", ""), "".join(part[0] for part in word.split("-"))):
             return 45 * sector
@@ -195,7 +188,7 @@ def heading(text: str) -> tuple[str, int]:
 
 def arrow(text: str) -> tuple[str, str]:
     start, _, end = (part.strip() for part in text.replace("→", "->").partition("->"))
-    if not start or not end:
+    if not start or not end or "->" in end:
         raise ValueError(f'{text!r} is not an arrow "A->B" (a shell needs the quotes)')
     return start, end
 

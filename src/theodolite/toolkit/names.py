@@ -73,7 +73,7 @@ def every(session: Session, text: str, *, as_label: bool = False) -> list[Instan
     if named and not vocabulary.class_of(text):
         return [named]
     complete = not state.frames and any(instance.source == "import" for instance in state.instances + state.dropped)
-    if complete and (vocabulary.class_of(text) or not _near(state, text)) and not re.search(r"\d$", text):
+    if complete and (vocabulary.class_of(text) or not (_near(state, text) or _is_no_label(state, text))):
         return []
     raise unknown_name(state, text)
 
@@ -180,6 +180,13 @@ def _is_slip(state: SceneState, text: str) -> bool:
     return was_dropped or (bool(_near(state, text)) and not vocabulary.is_thing(text))
 
 
+def _is_no_label(state: SceneState, text: str) -> bool:
+    """A list, a quoted word or "red chair" may well be there, though nothing has that label."""
+    if re.search(r"^\W|\d$|^$|[,;]| (and|or|&) ", text):
+        return True
+    return not vocabulary.is_thing(text) and bool(labelled(state, text.rpartition(" ")[2]))
+
+
 def _broader(session: Session, text: str, kind: str, counting: bool) -> list[Instance]:
     """The members of the class, for a word that the detector cannot tell from it."""
     found, word = labelled(session.scene.state, kind), vocabulary.singular(text)
@@ -214,7 +221,7 @@ def _place(session: Session, text: str) -> list[Instance] | None:
         frame_at(session.scene, number)
         if ":" in what:
             raise ValueError("it names more than one frame")
-        spot = grammar.spot(text) if "," in what else None
+        spot = grammar.spot(text) if re.search("[,%]", what) else None
     except ValueError as error:
         hint = "Names with a colon are camera:fN, camplane:fN, fN:label, fN:x,y, fN:x0,y0,x1,y1 and bev:fN:x,y."
         raise InputError("bad_name", f"{text!r} is not a name: {error}.", hint) from None

@@ -58,7 +58,7 @@ class Ruler:
 
 def finish_numbers(reading: Reading, scale: Scale) -> None:
     """Rounds the rows, names the scale's source, and blanks every length if there is no scale."""
-    blanked = []
+    lengths = []
 
     def finished(name: str, value: Any) -> Any:
         if isinstance(value, dict):
@@ -67,16 +67,19 @@ def finish_numbers(reading: Reading, scale: Scale) -> None:
             return [finished(name, item) for item in value]
         if hasattr(value, "tolist"):
             return finished(name, value.tolist())
-        if value is not None and _power(name) and scale.source == "none":
-            blanked.append(name)
-            return None
+        if value is not None and _power(name):
+            lengths.append(name)
+            if scale.source == "none":
+                return None
         return round(value, 2 if name.endswith("_deg") else 4) + 0.0 if isinstance(value, float) else value
 
     reading.rows = finished("", reading.rows)
     reading.scale = {"source": scale.source}
     if scale.source != "none":
         reading.scale["plus_minus_percent"] = round(100 * scale.error, 1)
-    if blanked:
+    if lengths and scale.source == "model":
+        reading.details.append(f"The metres are a model's estimate (±{scale.error:.0%}); --known corrects them.")
+    if lengths and scale.source == "none":
         reading.warnings.append(
             "The scene has no scale, so lengths only compare with each other. If you know one, state it: "
             "theo distance --a X --b Y --known 2.5m"

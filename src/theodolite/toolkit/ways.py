@@ -14,10 +14,16 @@ from theodolite.geometry.poses import UP, about_up, levelled, unit
 from theodolite.scene.doubt import Doubt
 from theodolite.scene.state import Instance, North
 from theodolite.toolkit import grammar, measuring, names
+from theodolite.toolkit.lengths import NUMBER, keyed
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import quote
 
-_MAP_END = rf"{grammar.NUMBER}%?,\s*{grammar.NUMBER}%?"
+_MAP_END = rf"{NUMBER}%?,\s*{NUMBER}%?"
+# Directions that need a facing to start from, or are finer than ours. No detector should be asked to find one.
+_NO_WAY = re.compile(
+    r"(?:(?:to|in) )?(?:the |my )?(?:(?:front|forward|ahead|straight|back|behind|rear|left|right)[ _-]?){1,2}"
+    r"|(?:(?:north|south|east|west)[ _-]?){3}|nn[ew]|ss[ew]|e[ns]e|w[ns]w|[-+]?\d+ ?(?:°|deg|degrees)"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,10 @@ def way_from(session: Session, start: Instance, text: str) -> Way:
             return Way(UP if text.lower() == "up" else -UP, 0.0, text.lower(), start.group)
         with suppress(ValueError):
             return compass_way(session, grammar.compass_word(text))
+        if _NO_WAY.fullmatch(keyed(text)) and not names.labelled(session.scene.state, text):
+            message = f"{text!r} is a direction, but not one of {', '.join(grammar.COMPASS)}."
+            hint = "Face a name or one of those, then turn: --turn -45 is to the front left."
+            raise InputError("bad_arguments", message, hint)
     if arrow := re.fullmatch(r"(?:bev|map):(f?\d+):([^:]+):([^:]+)", text):
         ends = (f"bev:{arrow[1]}:{end}" if re.fullmatch(_MAP_END, end) else end for end in arrow.groups()[1:])
         return along(session, *ends)

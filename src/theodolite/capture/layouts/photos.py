@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from theodolite import limits
 from theodolite.capture.files import colour_folder, entries, is_image, is_video, listed
 from theodolite.capture.grids import Grids, Intrinsics, Lens
 from theodolite.capture.images import exif_lens
@@ -29,6 +30,7 @@ def read(
             "nerfstudio.",
         )
     photos, videos = list(filter(is_image, files)), list(filter(is_video, files))
+    limits.FRAMES.check(min(len(photos), max_frames or len(photos)), f"The number of photos, {len(photos):,},")
     shots = {photo: [_shot(photo, intrinsics)] for photo in photos}
     notes = [f"Skipped what is not a photo: {listed([file.name for file in skipped])}."] if skipped else []
     if videos:

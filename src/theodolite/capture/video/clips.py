@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 import cv2
 
+from theodolite import limits
 from theodolite.capture.grids import Grids, Intrinsics, Lens
 from theodolite.capture.images import colour_size, read_colour
 from theodolite.capture.model import ClipFrame, Shot
@@ -30,9 +31,12 @@ def read_clips(
     progress: Callable[[str], None],
 ) -> tuple[dict[Path, list[Shot]], list[str]]:
     """Each video's chosen frames, `most` in all, and notes. Without `most`, a short clip gets fewer than usual."""
+    limits.FRAMES.check(len(paths), "One frame from each video")
+    held = 0
     for path in paths:  # a broken last file is reported before minutes go into the first
-        with opened(path):
-            pass
+        with opened(path) as video:
+            held += video.count or most or 0
+    limits.FRAMES.check(min(held, most or USUAL_FRAMES), "The input")
     keeper = None
     if scratch is None:
         keeper = TemporaryDirectory(prefix="theodolite-")

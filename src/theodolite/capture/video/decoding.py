@@ -8,12 +8,13 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
+from theodolite import limits
 from theodolite.errors import InputError
 
 # Containers of pictures only: a playlist under a video's name would have FFmpeg open other files and addresses.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,ogg,flv"
 _USUAL_RATE = 25.0
-_LONGEST_GAP_S = 3600.0  # between frames; a longer one is a jump of the clock
+_SHORTEST_GAP_S, _LONGEST_GAP_S = 1e-4, 3600.0  # between frames; any other is a fault of the clock
 
 
 class Video:
@@ -29,7 +30,9 @@ class Video:
             raise unreadable(path, "there is no decoder for its codec")
         self.path, self._container = path, container
         self._stream = stream = max(streams, key=_rank)
-        self.rate = float(stream.average_rate or stream.guessed_rate or _USUAL_RATE)
+        limits.VIDEO_PIXELS.check(stream.codec_context.width * stream.codec_context.height, path)
+        stream.codec_context.options = {"max_pixels": str(limits.VIDEO_PIXELS.most)}  # should a later frame be larger
+        self.rate = min(float(stream.average_rate or stream.guessed_rate or _USUAL_RATE), 1 / _SHORTEST_GAP_S)
         self.duration_s = (container.duration or 0) / av.time_base
         if stream.duration and stream.time_base:
             self.duration_s = float(stream.duration * stream.time_base)
@@ -50,7 +53,7 @@ class Video:
             stamp = frame.pts if shown_times else frame.dts
             step = 0.0 if stamp is None or last is None else float((stamp - last) * (self._stream.time_base or 0))
             last = stamp
-            time = 0.0 if time is None else time + (step if 0 < step < _LONGEST_GAP_S else 1 / self.rate)
+            time = 0.0 if time is None else time + (step if _SHORTEST_GAP_S <= step < _LONGEST_GAP_S else 1 / self.rate)
             yield round(time, 6), frame
 
     def _decoded(self) -> Iterator[av.VideoFrame]:

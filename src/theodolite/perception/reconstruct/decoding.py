@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from theodolite import limits
 from theodolite.capture import images
 from theodolite.capture.model import Capture, Shot
 from theodolite.geometry import Array
@@ -28,6 +29,7 @@ def choose_shots(capture: Capture, most: int | None) -> list[Shot]:
     """All of them if they are few enough; else evenly spread, among those that can be measured if any can."""
     measurable = [shot for shot in capture.shots if has_usable_depth(shot, capture)]
     most = most or (MOST_RGBD_FRAMES if measurable else len(capture.shots))
+    limits.FRAMES.check(min(most, len(capture.shots)), "The input")
     if len(capture.shots) <= most:
         return list(capture.shots)
     shots = measurable or list(capture.shots)

@@ -60,7 +60,12 @@ def fetch_best(progress: Callable[[str], None]) -> dict[Option, str]:
 @served(heavy=False)
 def _fetch(asked: Option | None, progress: Callable[[str], None]) -> dict[Option, str]:
     if option := asked or named():
-        hub.provide([option.repository] * option.any_word, progress)
+        try:
+            hub.provide([option.repository] * option.any_word, progress)
+        except hub.Missing as error:
+            if option == SAM3:
+                error.hint += " Or unset THEO_DETECTOR, to use Grounding DINO or DETR, which need no permission."
+            raise
         return {}
     refused = {}
     for option in [SAM3] * _has_gpu() + [GROUNDING_DINO]:

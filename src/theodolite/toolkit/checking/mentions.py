@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from theodolite.perception.segment import vocabulary
 from theodolite.scene.state import SceneState
-from theodolite.toolkit.grammar import METRES_PER_UNIT
+from theodolite.toolkit.lengths import METRES_PER_UNIT
 
 Thing = frozenset[str]  # the names that a mention may stand for
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from theodolite import limits
 from theodolite.errors import InputError
 from theodolite.perception.segment.vocabulary import plain
 from theodolite.toolkit.checking.sides import read_side
@@ -31,6 +32,7 @@ class Question:
 
     @classmethod
     def read(cls, text: str) -> "Question":
+        limits.CHARACTERS.check(len(text), "The question")
         text = text.encode(errors="replace").decode().strip()
         if not text:
             raise InputError("bad_arguments", "The question is empty.", 'theo ask "How far is the sofa from the TV?"')
@@ -56,7 +58,7 @@ class Question:
             raise InputError("bad_answer", "The answer is empty.", "Answer with a number, a letter or a few words.")
         if self.options:
             return self._letter(text)
-        if not (quantity := read_quantity(text)):
+        if not (quantity := read_quantity(text) or (self.unit and read_quantity(f"{text} {self.unit}"))):
             return text
         number, given = quantity
         if given:
@@ -91,7 +93,7 @@ def bare(value: str) -> str:
     text = re.sub(r"\\boxed\{([^{}]*)\}", r"\1", value.encode(errors="replace").decode())
     text = " ".join(re.sub(r"</?answer>|[*`$]", "", text).split())
     text = _LEAD_IN.sub("", text).removesuffix(".")
-    return text[1:-1] if len(text) > 2 and text[0] + text[-1] in ('""', "''") else text
+    return text[1:-1] if len(text) > 2 and text[0] + text[-1] in ('""', "''", "“”", "‘’") else text
 
 
 def _split_options(line: str) -> tuple[str, dict[str, str]]:

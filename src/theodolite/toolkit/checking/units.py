@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from theodolite.toolkit import grammar
-from theodolite.toolkit.grammar import METRES_PER_UNIT, NUMBER
+from theodolite.toolkit.lengths import HEDGE, METRES_PER_UNIT, NUMBER, keyed, length
 
 _LENGTH = "|".join(sorted(METRES_PER_UNIT, key=len, reverse=True))
 UNIT = rf"(?:(?:square |sq\.? ?)(?:{_LENGTH})|(?:{_LENGTH})(?:\^?2|²| squared)?)(?!\w)"
-_HEDGE = r"(?:(?:about|around|roughly|approximately|approx\.?|[~≈]) ?)?"
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 
@@ -43,11 +41,14 @@ def read_quantity(text: str) -> tuple[float, Unit | None] | None:
         return None
     if text.lower() in _COUNTS:
         return float(_COUNTS.index(text.lower())), None
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", re.sub(f"^{_HEDGE}", "", text, flags=re.IGNORECASE))
+    text = re.sub(f"^{HEDGE}", "", keyed(text))
+    text = re.sub(r"^(-?(?:\d+(?=,\d\d?\b)|0)),(?=\d+ ?[a-z°])", r"\1.", text)  # with no unit, 2,5 may be a list
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     if match := re.fullmatch(rf"({NUMBER}) ?(?:({UNIT})|°|deg|degrees|s|seconds)?", text, re.IGNORECASE | re.ASCII):
         return float(match[1]), Unit.named(match[2]) if match[2] else None
     try:
-        return grammar.length(text) / METRES_PER_UNIT["in"], Unit.named("in")
+        unit = Unit.named("m" if "m" in text else "in")
+        return (length(text) / unit.metres, unit) if re.search(r"[a-z'\"]", text) else None
     except ValueError:
         return None
 

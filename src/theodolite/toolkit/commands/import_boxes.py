@@ -1,7 +1,7 @@
 """`import`: adds oriented boxes from a file."""
 
+import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -21,7 +21,7 @@ ON_THE_FLOOR_M = 0.15
 
 
 def import_boxes(session: Session, file: str) -> Reading:
-    scene, given = session.scene, read_boxes(session.cwd / Path(file).expanduser())
+    scene, given = session.scene, read_boxes(session.cwd / os.path.expanduser(file))
     if scene.state.frames and not (scene.state.ground and given.metric):
         message = "Boxes can join frames only if both are in metres, and these are not."
         raise InputError("no_common_world", message, "Import them into a scene of their own, with --scene DIR.")

@@ -1,7 +1,7 @@
 """`recon`: builds the scene from photos, video or an RGB-D capture."""
 
+import os
 from dataclasses import replace
-from pathlib import Path
 
 from theodolite.capture.discover import read_capture, video_digest
 from theodolite.capture.grids import Intrinsics
@@ -32,7 +32,7 @@ def recon(
     backend = asked_backend(backend, preset)
     if not inputs and old.frames and backend == "auto":
         return scene_reading(session, "The scene is already built")
-    paths = [session.cwd / Path(path).expanduser() for path in inputs]
+    paths = [session.cwd / os.path.expanduser(path) for path in inputs]
     # Decoding a video is slow, so it is known again by its file.
     if (digest := video_digest(paths, intrinsics, max_frames)) and _holds(session, digest, backend, preset):
         return _same_input(session)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from theodolite.geometry import Array
+from theodolite.limits import open_image
 from theodolite.scene.blobs import Blobs
 from theodolite.scene.frames import frame_at
 from theodolite.scene.state import THUMBNAIL_SIDE
@@ -57,7 +57,7 @@ def sheet(tiles: Sequence[Canvas], columns: int, cell: tuple[int, int]) -> Canva
 @lru_cache(maxsize=96)
 def _photo(folder: Path, blob: str, within: tuple[int, int]) -> Array:
     """Kept, because decoding a sheet's frames takes far longer than drawing it."""
-    image = Image.open(io.BytesIO(Blobs(folder).read(blob)))
+    image = open_image(io.BytesIO(Blobs(folder).read(blob)))
     factor = min(within[0] / image.width, within[1] / image.height)
     size = max(1, round(image.width * factor)), max(1, round(image.height * factor))
     image.draft("RGB", size)

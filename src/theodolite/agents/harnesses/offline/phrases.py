@@ -2,7 +2,7 @@
 
 import re
 
-from theodolite.toolkit.grammar import METRES_PER_UNIT
+from theodolite.toolkit.lengths import METRES_PER_UNIT
 
 
 class NotUnderstood(Exception):
