@@ -81,7 +81,7 @@ def test_a_named_detector_is_used_or_is_an_error(hub, monkeypatch):
     monkeypatch.setenv("THEO_DETECTOR", "DETR")
     assert not choice.fetch_best(print) and not hub.asked
     monkeypatch.setenv("THEO_DETECTOR", "sam3")
-    with pytest.raises(TheoError, match="HTTP 401"):
+    with pytest.raises(TheoError, match=r"HTTP 401.*\n.*Grounding DINO or DETR"):
         choice.fetch_best(print)
     monkeypatch.setenv("THEO_DETECTOR", "yolo")
     with pytest.raises(InputError, match="auto, sam3, grounding-dino, detr"):

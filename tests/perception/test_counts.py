@@ -44,6 +44,8 @@ def test_reflections_are_flagged_and_not_counted(tmp_path):
         flagged = [row["of"] for row in scene.list_instance().rows if row["illusion"]]
         assert reading.rows[0]["count"] == true["chair"]
         assert flagged
+        (room,) = scene.room().rows
+        assert room["area_m2"] == pytest.approx(np.prod(oracle.room.size), rel=0.05)
         assert all(any(f"theo drop --instance {name}" in line for line in reading.warnings) for name in flagged)
         scene.rename(of=flagged[0], to=flagged[0])
         assert flagged[0] in names(scene, "chair")
