@@ -66,7 +66,7 @@ def test_a_table_is_as_high_from_a_camera_that_dips_40_degrees_and_rolls_20(tmp_
 
 
 def test_a_sideways_view_that_could_pass_for_upright_gives_no_heights(tmp_path):
-    write_scan(replace(demo_room(), cameras=[held((3.3, 1.6, 1.5), 210, 10, 90)]), tmp_path / "scan", width=320)
+    write_scan(replace(demo_room(), cameras=[held((2.4, 2.0, 1.5), 340, 0, -90)]), tmp_path / "scan", width=320)
     assert "perhaps stored with the top at the" in str((scene := Scene(tmp_path / "scene")).recon(tmp_path / "scan"))
     assert refusal(scene, "elevation --of f0:50%,50%").code == "unknown_up"
 
