@@ -5,6 +5,7 @@ from pytest import approx
 from toolkit import stage
 from toolkit.stage import refusal, row
 
+from theodolite.api import parse_for_one_scene, split_line
 from theodolite.errors import TheoError
 from theodolite.scene.state import Scale
 
@@ -114,6 +115,22 @@ def test_an_answer(scene, typed, answer):
 def test_what_is_doubtful_is_refused_with_its_cause(scene, call, cause):
     error = refusal(scene, call)
     assert (error.exit_code, cause in str(error)) == (2, True), error
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        (
+            "segment --name “tv stand” --box f3: 10%, 40%, 35%, 80%",
+            "segment --name 'tv stand' --box f3:10%,40%,35%,80%",
+        ),
+        ("segment --prompt dining table@F0–3 sofa", "segment --prompt 'dining table@f0-3' --prompt sofa"),
+        ("floor --point f0: 20%, 90% f1: 5, 6", "floor --point f0:20%,90% --point f1:5,6"),
+        ("recon --intrinsics 500, 500, 320, 240 the scan", "recon the scan --intrinsics 500,500,320,240"),
+    ],
+)
+def test_calls_that_need_models_are_read_alike(typed, plain):
+    assert parse_for_one_scene(split_line(typed)).arguments == parse_for_one_scene(split_line(plain)).arguments
 
 
 def test_a_walkers_width(boxes):

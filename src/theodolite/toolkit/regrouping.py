@@ -66,7 +66,7 @@ def _grouped(command: Command, arg: Arg, words: list[str]) -> list[str]:
     """The flag's values. After a flag that takes one, the rest are the command's own."""
     has_own = any(other.positional for other in command.args)
     if arg.parse in (str, grammar.prompt):
-        values = _names(words) if command.needs_scene and not (has_own and arg.many) else words
+        values = words if has_own and arg.metavar != "NAME" else _names(words)
         if len(values) > 1 and not (arg.many or has_own):
             message = f"{command.name}: {arg.flag} takes one value and was given {len(values)}."
             hint = f"If they are one, quote it: {arg.flag} {quote(' '.join(words))}"
