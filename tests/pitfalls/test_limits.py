@@ -101,4 +101,4 @@ def test_a_phones_200_megapixels_are_within_the_limit(tmp_path):
 def test_the_manual_states_each_limit():
     page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8").lower()
     for limit in (value for value in vars(limits).values() if isinstance(value, limits.Limit)):
-        assert f"| {limit.unit} | {limit.most:,} |" in page
+        assert f"| {limit.unit.lower()} | {limit.most:,} |" in page

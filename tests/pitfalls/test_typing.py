@@ -126,6 +126,7 @@ def test_what_is_doubtful_is_refused_with_its_cause(scene, call, cause):
         ),
         ("segment --prompt dining table@F0–3 sofa", "segment --prompt 'dining table@f0-3' --prompt sofa"),
         ("floor --point f0: 20%, 90% f1: 5, 6", "floor --point f0:20%,90% --point f1:5,6"),
+        ("recon --intrinsics fx=500 fy=500 cx=320 cy=240 scan", "recon scan --intrinsics 500,500,320,240"),
         ("recon --intrinsics 500, 500, 320, 240 the scan", "recon the scan --intrinsics 500,500,320,240"),
     ],
 )

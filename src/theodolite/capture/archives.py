@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from theodolite import limits
 from theodolite.capture.unpacking import scratch_space
 from theodolite.errors import InputError, TheoError
 
-MOST_MEMBERS = 200_000
-MOST_GROWTH = 50  # captures are images, which a zip hardly shrinks, and text, which it shrinks about tenfold
 _ALWAYS_TAKEN_BYTES = 64_000_000
 # zipfile gives RuntimeError for a password or an unknown method, and the others for broken entries.
 _FAULTS = (
@@ -35,9 +34,12 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with file, zipfile.ZipFile(file) as archive:
             size, count = _unpacked_size(archive), len(archive.infolist())
-            if count > MOST_MEMBERS or size > _ALWAYS_TAKEN_BYTES + MOST_GROWTH * path.stat().st_size:
+            if (
+                count > limits.ZIP_MEMBERS.most
+                or size > _ALWAYS_TAKEN_BYTES + limits.ZIP_GROWTH.most * path.stat().st_size
+            ):
                 message = f"{path} claims to hold {size:,} bytes in {count:,} files, which is too much for its size."
-                raise InputError("too_large", message, "If you trust it, unpack it and give the capture's folder.")
+                raise InputError("too_large", message, limits.ZIP_MEMBERS.hint)
             yield archive
     except _FAULTS as error:
         cause = "it needs a password" if "password" in str(error) else "it is cut short, damaged or no zip file"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from theodolite import limits
 from theodolite.capture.binary import Records
 from theodolite.capture.grids import Lens
 from theodolite.capture.intrinsics import sized_lens
@@ -21,7 +22,6 @@ _PINHOLES = {  # by name: the number in binary files, and the parameters
 }
 _COLUMNS = ("imageid", "qw", "qx", "qy", "qz", "tx", "ty", "tz", "cameraid", "name")
 _POINT_BYTES = 24
-_MOST_RECORDS = 200_000
 _ONLY_NUMBERS = re.compile(r"""[-+\N{MINUS SIGN}.\deE\s,;|"']*(#\s.*)?""")
 
 
@@ -80,8 +80,8 @@ def _binary_images(records: Records, place: str) -> Iterator[Registered]:
 
 def _count(records: Records) -> int:
     (count,) = records.take("Q")
-    if count > _MOST_RECORDS:
-        raise records.damaged(f"it claims {count:,} entries, and at most {_MOST_RECORDS:,} are taken")
+    if count > limits.RECORDS.most:
+        raise records.damaged(f"it claims {count:,} entries, and at most {limits.RECORDS.most:,} are taken")
     return count
 
 

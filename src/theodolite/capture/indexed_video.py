@@ -8,11 +8,10 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from theodolite import limits
 from theodolite.capture.video.decoding import unreadable
 from theodolite.capture.video.pixels import Screen
 from theodolite.geometry import Array
-
-_MOST_PIXELS = 20_000_000  # a phone that records depth gives at most 4K
 
 
 class IndexedVideo:
@@ -24,7 +23,7 @@ class IndexedVideo:
             codec = container.streams.video[0].codec_context
             self.size: tuple[int, int] = codec.width, codec.height
             packets = [(packet.pts, packet.is_keyframe) for packet in _packets(container)]
-        if not packets or not 0 < self.size[0] * self.size[1] <= _MOST_PIXELS:
+        if not packets or not 0 < self.size[0] * self.size[1] <= limits.DEPTH_VIDEO_PIXELS.most:
             raise unreadable(path, "it claims {} frames of {}x{}".format(len(packets), *self.size))
         self._stamps, keys = np.array(packets, np.int64).T  # in the order of decoding
         self._keys, self._shown = np.flatnonzero(keys), np.argsort(self._stamps, kind="stable")
@@ -62,7 +61,7 @@ class IndexedVideo:
     def _decoded(self, needed: Array) -> Iterator[av.VideoFrame]:
         with self._opened() as container:
             codec = container.streams.video[0].codec_context
-            codec.thread_type, codec.options = "AUTO", {"max_pixels": str(_MOST_PIXELS)}
+            codec.thread_type, codec.options = "AUTO", {"max_pixels": str(limits.DEPTH_VIDEO_PIXELS.most)}
             for packet, wanted, goes_on in zip(_packets(container), needed, [*needed[1:], False], strict=False):
                 if wanted:
                     yield from codec.decode(packet)

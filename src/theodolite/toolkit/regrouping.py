@@ -76,9 +76,11 @@ def _grouped(command: Command, arg: Arg, words: list[str]) -> list[str]:
         return [" ".join(words)]
     if arg.many and all(_reads(arg, word) for word in words):
         return words
+    # The most words that read as one value; but the fewest where a path may follow, which a reader might pass over.
+    before_paths = any(other.positional and other.parse is str for other in command.args)
     values, start = list[str](), 0
     while start < len(words) and (arg.many or not values) and len(values) <= limits.VALUES.most:
-        ends = range(min(len(words), start + _MOST_WORDS), start, -1)
+        ends = range(min(len(words), start + _MOST_WORDS), start, -1)[:: -1 if before_paths else 1]
         end = next((end for end in ends if _reads(arg, " ".join(words[start:end]))), ends[0] if arg.many else start + 1)
         values.append(" ".join(words[start:end]))
         start = end

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from theodolite import limits
 from theodolite.capture.binary import Records
 from theodolite.capture.grids import Grids, Intrinsics, Lens
 from theodolite.capture.intrinsics import pinhole
@@ -21,7 +22,6 @@ _RAW, _ZLIB = 0, 1
 _COLOUR_ENDINGS = {_RAW: "png", 1: "png", 2: "jpg"}
 _FRAME, _FRAME_BYTES = "16f4Q", 96
 _LONGEST_SIDE = 8192
-_MOST_FRAMES = 200_000  # nearly two hours
 
 
 class _Frame(NamedTuple):
@@ -79,8 +79,8 @@ def read(path: Path, intrinsics: Intrinsics | None) -> Capture:
 
 def _frames(records: Records, count: int, most_colour: int, most_depth: int) -> Iterator[_Frame]:
     """Those up to the first that is not whole. No picture is read."""
-    if count > _MOST_FRAMES:
-        raise records.damaged(f"it claims {count:,} frames, and at most {_MOST_FRAMES:,} are taken")
+    if count > limits.RECORDS.most:
+        raise records.damaged(f"it claims {count:,} frames, and at most {limits.RECORDS.most:,} are taken")
     for _ in range(count):
         if records.left < _FRAME_BYTES:
             return
