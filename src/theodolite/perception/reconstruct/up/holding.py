@@ -40,13 +40,13 @@ def holding(views: Sequence[View], ups: Array, sensor: bool) -> Array:
 
 def may_be_turned(by_turn: Array, near: Array) -> bool:
     """Whether the answer takes the pictures to be upright, and too much speaks for another up with them turned."""
-    shares = softmax(by_turn)
+    shares = _shares(by_turn)
     return bool(np.argmax(shares @ near) == 0 and (shares[1:] @ ~near).sum() >= TOO_RISKY)
 
 
 def storage_notes(by_turn: Array, near: Array, answered: bool, count: int) -> list[str]:
     """What to say if the pictures may not be upright, given log weights (4, n) and which ups are near the answer."""
-    shares = np.exp(by_turn - np.logaddexp.reduce(by_turn.ravel()))
+    shares = _shares(by_turn)
     pictures, them = ("The picture is", "it") if count == 1 else ("The pictures are", "them")
     if answered and (turn := int(np.argmax(shares @ near))):
         return [f"{pictures} stored with the top at the {SIDES[turn]}, to judge by what is shown; up was set to match."]
@@ -56,6 +56,10 @@ def storage_notes(by_turn: Array, near: Array, answered: bool, count: int) -> li
     taken = f", but up was found taking {them} to be upright" if answered else ""
     doubt = f"{pictures} perhaps stored with the top at the {SIDES[1 + np.argmax(rivals)]}{taken}."
     return [f"{doubt} If so, turn {them} upright and build the scene again."]
+
+
+def _shares(log_weights: Array) -> Array:
+    return np.exp(log_weights - np.logaddexp.reduce(log_weights.ravel()))
 
 
 def _mixture(values: Array, parts: tuple[tuple[float, float, float], ...]) -> Array:
