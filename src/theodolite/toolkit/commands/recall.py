@@ -26,6 +26,8 @@ _SETTINGS = ("THEO_DETECTOR", "THEO_DEVICE", "THEO_SERVER", "THEO_WEIGHTS")
 
 
 def segment(session: Session, **arguments: Any) -> Reading:
+    reading: Reading | None = None
+
     def search() -> Reading:
         from theodolite.toolkit.commands.segment import segment
 
@@ -38,7 +40,7 @@ def segment(session: Session, **arguments: Any) -> Reading:
 
     if not arguments["prompt"] or not _is_repeatable():
         return search()
-    reading, scene = None, hashlib.sha256(_text(session)).hexdigest()
+    scene = hashlib.sha256(_text(session)).hexdigest()
     key = ("segment", _CODE, scene, arguments, choice.at_hand().name, *map(os.environ.get, _SETTINGS))
     entry = remembered(key, first_time)
     return reading or _recalled(session, entry, search)
