@@ -9,6 +9,7 @@ from oracle import Oracle
 from stand_in import Errors, StandIn
 
 from theodolite import EvidenceError, InputError, Scene
+from theodolite.perception.reconstruct import assembly
 from theodolite.perception.segment import models
 from theodolite.scene.store import load
 from theodolite.synthetic.rooms import demo_room, random_room
@@ -149,3 +150,15 @@ def test_a_short_stated_length_says_why_the_scale_stays_wide(scene):
     reading = scene.distance(a="f0:200,270", b="f0:250,270", known="0.3m", within=10)
     assert "was itself measured to only" in reading.warnings[0]
     assert not depth_at(scene, 5, known="2m", within=10).warnings
+
+
+def test_a_lesser_group_that_alone_seems_upside_down_has_no_up(scans, tmp_path):
+    def find_up(views, *rest, **named):
+        return real(views, *rest, **named)._replace(turn=2 * (len(views) == 3))
+
+    real, scene = assembly.find_up, Scene(tmp_path)
+    with StandIn(*scans[0]).installed(), patch.object(assembly, "find_up", find_up):
+        scene.recon(photos(*scans[0]), backend="da3")
+    assert scene.elevation(of="camera:f0").rows[0]["top_m"] > 1
+    with pytest.raises(EvidenceError):
+        scene.elevation(of="camera:f5")

@@ -28,6 +28,11 @@ def invert(pose: Array) -> Array:
     return rigid(pose[:3, :3].T, -pose[:3, :3].T @ pose[:3, 3])
 
 
+def stretched(pose: Array, factor: float) -> Array:
+    """The same pose in a world that is scaled about its origin."""
+    return rigid(pose[:3, :3], pose[:3, 3] * factor)
+
+
 def transform(pose: Array, points: Array) -> Array:
     """Moves points of shape (..., 3), keeping float32 as float32."""
     pose = pose.astype(np.result_type(points.dtype, np.float32))

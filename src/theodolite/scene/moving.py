@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from theodolite.geometry import Array
-from theodolite.geometry.poses import rigid, transform, unit
+from theodolite.geometry.poses import stretched, transform, unit
 from theodolite.scene.state import Frame, Instance, Stay
 from theodolite.scene.store import Draft
 
@@ -50,8 +50,8 @@ def move_world(scene: Draft, new_from_old: Array, factor: float = 1.0, *, only: 
 def moved_frame(frame: Frame, new_from_old: Array, factor: float = 1.0) -> Frame:
     if frame.world_from_camera is None:
         return frame
-    pose = new_from_old @ frame.world_from_camera
-    return replace(frame, world_from_camera=rigid(pose[:3, :3], pose[:3, 3] * factor), trust=frame.trust.scaled(factor))
+    pose = stretched(new_from_old @ frame.world_from_camera, factor)
+    return replace(frame, world_from_camera=pose, trust=frame.trust.scaled(factor))
 
 
 def moved_instance(scene: Draft, instance: Instance, new_from_old: Array, factor: float = 1.0) -> Instance:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
+from theodolite.geometry.poses import stretched
 from theodolite.perception.plan.survey import survey
 from theodolite.perception.reconstruct import fusion
 from theodolite.perception.reconstruct.da3.metric import model_scale
@@ -14,8 +16,9 @@ from theodolite.perception.reconstruct.decoding import resized
 from theodolite.perception.reconstruct.estimate import Estimate, Group, Progress, Source
 from theodolite.perception.reconstruct.gravity import level_world
 from theodolite.perception.reconstruct.sensor import SENSOR_SCALE
-from theodolite.perception.reconstruct.surfels import surfels
-from theodolite.perception.reconstruct.up.combine import View, find_up
+from theodolite.perception.reconstruct.surfels import Surfels, surfels
+from theodolite.perception.reconstruct.up.combine import Up, View, find_up
+from theodolite.perception.threads import in_threads
 from theodolite.scene.moving import move_world
 from theodolite.scene.state import Frame, Ground, Scale, SceneState
 from theodolite.scene.store import Draft
@@ -30,22 +33,28 @@ def assemble(
     """Replaces the scene's state, and gives notes. Groups are numbered from the one with most depth."""
     scene.state, notes = SceneState(tuple(frames)), list[str]()
     groups = sorted(estimate.groups, key=lambda group: (-len(_maps(group)), -len(group), min(group)))
-    telling = []
+    telling, turns = [], [0]
     for number, group in enumerate(groups):
         progress("Finding up and the floor")
         scene.focus_on(number)
-        group, scale, factor = _sized(group, estimate)
-        group, ground, doubts = _levelled(group, sources, estimate, metric=scale.source != "none" and factor == 1)
-        notes += [f"For the views tied to f{min(group)}: {doubt}" if len(groups) > 1 else doubt for doubt in doubts]
+        group, scale = _sized(group, estimate)
+        surface = surfels(list(_maps(group).values()))
+        up = _up(group, sources, surface, estimate, metric=scale.source != "none" and scale.input_factor == 1)
+        if not number:
+            turns.append(up.turn)
+        elif up.turn not in turns:  # a few views of a ceiling look like a floor upside down
+            up = Up(up.direction, 90.0, [])
+        group, ground = _levelled(group, surface, up, exact=estimate.exact)
+        notes += [f"For the views tied to f{min(group)}: {doubt}" if len(groups) > 1 else doubt for doubt in up.notes]
         maps = _maps(group)
         colours = [resized(sources[frame].colour, view.depth.shape) for frame, view in maps.items()]
         progress("Fusing the frames")
         cloud = scene.blobs.add_array(fusion.fuse(list(maps.values()), colours)) if maps else None
-        placed = tuple(_placed(scene, frame, group, i, number) for i, frame in enumerate(scene.state.frames))
+        placed = tuple(in_threads(partial(_placed, scene, group, number), range(len(frames))))
         scene.state = replace(scene.state, frames=placed, cloud=cloud, ground=ground, scale=scale)
         scene.state = replace(scene.state, plan=survey(scene))
-        if factor != 1:
-            move_world(scene, np.eye(4), factor)
+        if scale.input_factor != 1:
+            move_world(scene, np.eye(4), scale.input_factor)
         if maps:
             telling.append((len(maps), [list(maps)[i] for i in fusion.key_frames(list(maps.values()), colours)]))
     scene.focus_on(0)
@@ -57,46 +66,40 @@ def assemble(
     return notes
 
 
-def _sized(group: Group, estimate: Estimate) -> tuple[Group, Scale, float]:
-    """The group at a room's size, its scale, and the factor that is left to bring it to metres."""
+def _sized(group: Group, estimate: Estimate) -> tuple[Group, Scale]:
+    """The group at a room's size, and its scale, whose `input_factor` is left to bring it to metres."""
     maps = _maps(group)
     if estimate.exact or not maps:
-        return group, SENSOR_SCALE if estimate.exact else Scale(), 1.0
-    usual = float(np.median([np.median(view.depth[view.depth > 0]) for view in maps.values()]))
+        return group, SENSOR_SCALE if estimate.exact else Scale()
+    usual = float(np.median(in_threads(lambda view: np.median(view.depth[view.depth > 0]), maps.values())))
     as_room = ROOM_DEPTH_M / usual
     if not estimate.gauge or not (found := model_scale(estimate.gauge, maps)):
-        return _moved(group, np.eye(4), as_room), Scale(), 1.0
+        return _moved(group, np.eye(4), as_room), Scale()
     metres, error = found
     unit = metres if ROOM_DEPTHS_M[0] < usual * metres < ROOM_DEPTHS_M[1] else as_room
-    return (
-        _moved(group, np.eye(4), unit),
-        Scale("model", error, "model", error, input_factor=metres / unit),
-        metres / unit,
-    )
+    return _moved(group, np.eye(4), unit), Scale("model", error, "model", error, input_factor=metres / unit)
 
 
-def _levelled(
-    group: Group, sources: Sequence[Source], estimate: Estimate, *, metric: bool
-) -> tuple[Group, Ground, list[str]]:
-    maps = list(_maps(group).values())
-    surface, poses = surfels(maps), np.array([one.world_from_camera for one in group.values()])
+def _up(group: Group, sources: Sequence[Source], surface: Surfels, estimate: Estimate, *, metric: bool) -> Up:
     views = [
         View(sources[frame].colour, one.camera.resized(*sources[frame].colour.shape[1::-1]), one.world_from_camera)
         for frame, one in group.items()
     ]
-    up = find_up(views, surface, hint=estimate.up_hint, exact=estimate.exact, metric=metric)
-    loose = None if estimate.exact or not maps else np.vstack([view.sample(40) for view in maps])
+    return find_up(views, surface, hint=estimate.up_hint, exact=estimate.exact, metric=metric)
+
+
+def _levelled(group: Group, surface: Surfels, up: Up, *, exact: bool) -> tuple[Group, Ground]:
+    maps, poses = _maps(group).values(), np.array([one.world_from_camera for one in group.values()])
+    loose = None if exact or not maps else np.vstack([view.sample(40) for view in maps])
     ground = level_world(surface, poses, up, loose)
-    return _moved(group, ground.world_from_capture, 1.0), ground, up.notes
+    return _moved(group, ground.world_from_capture, 1.0), ground
 
 
 def _moved(group: Group, new_from_old: Array, factor: float) -> Group:
-    stretch = np.ones((4, 4))
-    stretch[:3, 3] = factor
     return {
         frame: replace(
             one,
-            world_from_camera=new_from_old @ one.world_from_camera * stretch,
+            world_from_camera=stretched(new_from_old @ one.world_from_camera, factor),
             depth=one.depth if one.depth is None or factor == 1 else one.depth * np.float32(factor),
             trust=one.trust.scaled(factor),
         )
@@ -112,7 +115,8 @@ def _maps(group: Group) -> dict[int, DepthMap]:
     }
 
 
-def _placed(scene: Draft, frame: Frame, group: Group, number: int, group_number: int) -> Frame:
+def _placed(scene: Draft, group: Group, group_number: int, number: int) -> Frame:
+    frame = scene.state.frames[number]
     if not (one := group.get(number)):
         return frame
     depth = None

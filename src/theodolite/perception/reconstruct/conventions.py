@@ -12,7 +12,7 @@ import numpy as np
 from theodolite.errors import EvidenceError
 from theodolite.geometry import Array
 from theodolite.geometry.depthmap import DepthMap
-from theodolite.geometry.poses import FLIP_YZ, invert
+from theodolite.geometry.poses import FLIP_YZ, invert, stretched
 
 CONVENTIONS: dict[str, Callable[[Array], Array]] = {
     "as the layout declares": lambda pose: pose,
@@ -68,9 +68,7 @@ def check_poses(maps: Sequence[DepthMap], *, metric: bool) -> Checked:
         maps, scale = [replace(depth_map, depth=depth_map.depth / np.float32(scale)) for depth_map in maps], 1.0
     elif scale != 1:
         notes.append(f"The positions fit the depth only when multiplied by {scale:.4g}, so they were.")
-    stretch = np.ones((4, 4))
-    stretch[:3, 3] = scale
-    placed = [replace(old, world_from_camera=pose * stretch) for old, pose in zip(maps, poses, strict=True)]
+    placed = [replace(old, world_from_camera=stretched(pose, scale)) for old, pose in zip(maps, poses, strict=True)]
     return Checked(placed, strays, agreement, bool(which), notes)
 
 

@@ -17,7 +17,7 @@ from theodolite.perception.reconstruct.up import learned, square
 from theodolite.perception.reconstruct.up.belief import NEAR, Belief, sphere
 from theodolite.perception.reconstruct.up.clues import Clues, joined, of_surfaces
 from theodolite.perception.reconstruct.up.dissent import Voice, alone
-from theodolite.perception.reconstruct.up.holding import holding, may_be_turned, storage_notes
+from theodolite.perception.reconstruct.up.holding import holding, may_be_turned, storage_notes, stored_turn
 from theodolite.perception.reconstruct.up.layout import layout
 from theodolite.perception.reconstruct.up.lines import line_clues
 from theodolite.perception.reconstruct.up.looks import topness
@@ -36,6 +36,7 @@ class Up(NamedTuple):
     direction: Array
     tilt_deg: float  # half-width of the 90% interval; 90 if up is unknown
     notes: list[str]  # where cues disagree
+    turn: int = 0  # not 0 if the pictures were taken to be stored sideways or upside down
 
 
 def find_up(views: Sequence[View], surface: Surfels | None, *, hint: Array | None, exact: bool, metric: bool) -> Up:
@@ -78,7 +79,7 @@ def find_up(views: Sequence[View], surface: Surfels | None, *, hint: Array | Non
     notes += [f"{words.format(gap)}; the interval on up covers both." for gap, words in disputes if gap]
     if hint is not None and (gap := answer.against(Voice(hint, HINT_DEG))):
         notes.append(f"The accelerometer puts up {gap:.0f}° from where the frames do; the frames were trusted.")
-    return Up(answer.up, max([answer.within_deg, *(gap for gap, _ in disputes)]), notes)
+    return Up(answer.up, max([answer.within_deg, *(gap for gap, _ in disputes)]), notes, stored_turn(by_turn, near))
 
 
 def _plane_clues(surface: Surfels | None, views_worth: float, exact: bool, rng: np.random.Generator) -> Clues:

@@ -40,15 +40,19 @@ def holding(views: Sequence[View], ups: Array, sensor: bool) -> Array:
 
 def may_be_turned(by_turn: Array, near: Array) -> bool:
     """Whether the answer takes the pictures to be upright, and too much speaks for another up with them turned."""
-    shares = _shares(by_turn)
-    return bool(np.argmax(shares @ near) == 0 and (shares[1:] @ ~near).sum() >= TOO_RISKY)
+    return not stored_turn(by_turn, near) and bool((_shares(by_turn)[1:] @ ~near).sum() >= TOO_RISKY)
+
+
+def stored_turn(by_turn: Array, near: Array) -> int:
+    """At which of `SIDES` the answer takes the pictures' top to be."""
+    return int(np.argmax(_shares(by_turn) @ near))
 
 
 def storage_notes(by_turn: Array, near: Array, answered: bool, count: int) -> list[str]:
     """What to say if the pictures may not be upright, given log weights (4, n) and which ups are near the answer."""
     shares = _shares(by_turn)
     pictures, them = ("The picture is", "it") if count == 1 else ("The pictures are", "them")
-    if answered and (turn := int(np.argmax(shares @ near))):
+    if answered and (turn := stored_turn(by_turn, near)):
         return [f"{pictures} stored with the top at the {SIDES[turn]}, to judge by what is shown; up was set to match."]
     rivals = (shares @ ~near if answered else shares.sum(axis=1))[1:]
     if rivals.sum() < SUSPECT:
