@@ -1,7 +1,7 @@
 """How often `count` is exact: on rendered rooms with true masks, and on real captures with the real models.
 
     python benchmarks/counts.py rooms [--seeds 500 560] [--scans DIR] [--shuffle]
-    python benchmarks/counts.py DATA/captures [--keep DIR]
+    python benchmarks/counts.py DATA/captures [--keep DIR] [--held-out]
 
 Rooms have a Kinect's noise in depth and poses. Of every three, one has six chairs 0.6 m apart round its table, and one
 has a wall mirror whose reflections the stand-in detector reports like any other thing. A room is exact if all its
@@ -30,9 +30,17 @@ PRESENT = {
     "7scenes_redkitchen": {"chair": 6, "dining table": 1, "cup": 2, "sink": 1},
     "redwood_livingroom1": {"chair": 1, "tv": 1, "vase": 1},
     "slambook_dining": {"chair": 8, "sofa": 1, "dining table": 1, "clock": 1},
-    "tum_fr1_rpy": {"keyboard": 1, "mouse": 1, "cup": 1, "teddy bear": 1},
+    "tum_fr1_rpy": {"keyboard": 2, "mouse": 2, "cup": 1, "teddy bear": 1},
 }
 ABSENT = ("bed", "toilet", "dog", "bicycle", "microwave", "sofa")
+# Labelled before the rules were set, and not run until after.
+HELD_OUT = {
+    "7scenes_redkitchen": {"tv": 2, "laptop": 0, "potted plant": 0, "teddy bear": 0, "clock": 0},
+    "redwood_livingroom1": {"dining table": 0, "sink": 0, "cup": 0, "laptop": 0, "potted plant": 0},
+    "slambook_dining": {"tv": 0, "sink": 0, "keyboard": 0, "laptop": 0, "teddy bear": 0},
+    "tum_fr1_rpy": {"laptop": 1, "potted plant": 1, "chair": 2, "sink": 0, "clock": 0},
+}
+HELD_OUT_ABSENT = ("refrigerator", "oven", "person", "cat", "bench")
 KINDS = ("plain", "six chairs", "mirror")
 
 
@@ -133,11 +141,11 @@ def rooms(seeds: range, scans: Path | None, shuffle: bool) -> None:
         print(f"The same with frames and prompts in another order: {sum(same)} of {len(same)}")
 
 
-def captures(folder: Path, keep: Path | None) -> None:
-    tally, moving = Counter(), []
-    for name, present in PRESENT.items():
+def captures(folder: Path, keep: Path | None, held_out: bool) -> None:
+    tally, moving, absent = Counter(), [], HELD_OUT_ABSENT if held_out else ABSENT
+    for name, present in (HELD_OUT if held_out else PRESENT).items():
         with tempfile.TemporaryDirectory() as scratch:
-            scene, true = Scene((keep or Path(scratch)) / name), dict.fromkeys(ABSENT, 0) | present
+            scene, true = Scene((keep or Path(scratch)) / name), dict.fromkeys(absent, 0) | present
             scene.recon(str(folder / name))
             moving += [row["of"] for row in scene.segment(prompt=list(true)).rows if row["motion"] == "moving"]
             found = counted(scene, true)
@@ -158,11 +166,12 @@ def main() -> None:
     parser.add_argument("--scans", type=Path, help="keep the rendered scans here, to use again")
     parser.add_argument("--shuffle", action="store_true", help="count again with frames and prompts in another order")
     parser.add_argument("--keep", type=Path, help="leave the captures' scenes in this new folder")
+    parser.add_argument("--held-out", action="store_true", help="count the kinds that no rule was set on")
     given = parser.parse_args()
     if given.what == "rooms":
         rooms(range(*given.seeds), given.scans, given.shuffle)
     else:
-        captures(Path(given.what), given.keep)
+        captures(Path(given.what), given.keep, given.held_out)
 
 
 if __name__ == "__main__":
