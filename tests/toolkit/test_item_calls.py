@@ -12,8 +12,7 @@ from toolkit import stage
 
 from theodolite.geometry.boxes import Box
 from theodolite.scene.state import Instance, Scale
-from theodolite.toolkit import places
-from theodolite.toolkit.commands import segment
+from theodolite.toolkit import places, pointing
 
 LINES = Path(__file__).with_name("item_calls.txt").read_text().splitlines()
 ITEMS = dict(line.split(": ", 1) for line in LINES if not line.startswith("#"))
@@ -48,7 +47,7 @@ def stand_in(folder, calls):
 
 @pytest.mark.parametrize("item", ITEMS)
 def test_the_calls_run(tmp_path, monkeypatch, item):
-    monkeypatch.setattr(segment, "pointed_at", unmasked)
+    monkeypatch.setattr(pointing, "pointed_at", unmasked)
     calls = re.sub(r"<\w+>|\(\w+\)", coordinates, ITEMS[item]).split("; ")
     scene = stand_in(tmp_path, ITEMS[item])
     assert len(calls) <= 4

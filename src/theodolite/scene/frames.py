@@ -8,6 +8,7 @@ import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry import Array
+from theodolite.geometry.camera import Camera
 from theodolite.geometry.depthmap import DepthMap
 from theodolite.scene.state import Frame, View
 from theodolite.scene.store import Draft
@@ -35,6 +36,12 @@ def depth_frames(scene: Draft, group: int | None = None) -> list[int]:
     return [n for n, frame in enumerate(scene.state.frames) if frame.depth and group in (None, frame.group)]
 
 
+def key_depth_frames(scene: Draft, group: int | None = None) -> list[int]:
+    """The key frames among those, which are the ones that a search looks at."""
+    with_depth = set(depth_frames(scene, group))
+    return [number for number in scene.state.key_frames if number in with_depth]
+
+
 def colour(scene: Draft, number: int) -> "Image":
     """Not yet decoded, so that a caller who wants it small can say so first."""
     from PIL import Image
@@ -54,7 +61,8 @@ def camera_pose(scene: Draft, number: int) -> Array:
     return frame.world_from_camera
 
 
-def depth_map(scene: Draft, number: int) -> DepthMap:
+def require_depth(scene: Draft, number: int) -> tuple[str, Camera, Array]:
+    """The depth's blob, the camera and the pose."""
     frame = frame_at(scene, number)
     if frame.depth is None or frame.camera is None or frame.world_from_camera is None:
         placed = depth_frames(scene)
@@ -63,8 +71,13 @@ def depth_map(scene: Draft, number: int) -> DepthMap:
             f"Frame f{number} ({frame.file}) has no depth, so nothing can be measured from it.",
             f"Use a frame that has them, such as f{placed[0]}." if placed else DEPTH_HINT,
         )
-    depth = scene.blobs.array(frame.depth) * np.float32(scene.state.focused(frame.group or 0).scale.depth_unit_m)
-    return DepthMap(depth, frame.camera.resized(*depth.shape[::-1]), frame.world_from_camera, frame.trust.roughness)
+    return frame.depth, frame.camera, frame.world_from_camera
+
+
+def depth_map(scene: Draft, number: int) -> DepthMap:
+    (blob, camera, pose), frame = require_depth(scene, number), scene.state.frames[number]
+    depth = scene.blobs.array(blob) * np.float32(scene.state.focused(frame.group or 0).scale.depth_unit_m)
+    return DepthMap(depth, camera.resized(*depth.shape[::-1]), pose, frame.trust.roughness)
 
 
 def still_map(scene: Draft, number: int) -> DepthMap:

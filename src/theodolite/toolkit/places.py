@@ -51,7 +51,7 @@ def pixels_in(frame: Frame, spot: Spot) -> Array:
 def under(session: Session, spot: Spot) -> Instance:
     """The point under a pixel, or the object in a box."""
     if len(spot.values) == 4:
-        from theodolite.toolkit.commands.segment import pointed_at
+        from theodolite.toolkit.pointing import pointed_at
 
         return pointed_at(session, str(spot), spot, []).at(spot.frame)
     frame, view = frame_at(session.scene, spot.frame), depth_map(session.scene, spot.frame)

@@ -12,7 +12,7 @@ from theodolite.geometry.poses import rigid
 from theodolite.scene.doubt import Doubt
 from theodolite.scene.moving import moved_instance
 from theodolite.scene.state import Instance
-from theodolite.toolkit import measuring, names, places
+from theodolite.toolkit import labels, measuring, names, places
 from theodolite.toolkit.grammar import Spot
 from theodolite.toolkit.observer import oriented, start_of
 from theodolite.toolkit.reading import Reading
@@ -76,7 +76,7 @@ def _placed(session: Session, name: str, pixel: Spot | None, given: dict[str, An
 
 def _refuse_label(session: Session, name: str) -> None:
     """A new point under a label would stand in for the objects that bear it, and be counted among them."""
-    if bearers := [other.name for other in names.labelled(session.scene.state, name) if other.box.size.any()]:
+    if bearers := [other.name for other in labels.labelled(session.scene.state, name) if other.box.size.any()]:
         hint = f"Choose another --name, or move that object with --name {quote(bearers[0])}."
         raise InputError("name_taken", f"{name!r} already means {listed(bearers)}.", hint)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from theodolite.errors import EvidenceError
 from theodolite.perception.segment.vocabulary import singular
-from theodolite.scene.frames import depth_frames
+from theodolite.scene.frames import depth_frames, key_depth_frames
 from theodolite.scene.state import Instance
 from theodolite.toolkit import names, tracks
 from theodolite.toolkit.reading import Reading, Row
@@ -18,7 +18,7 @@ def count(session: Session, of: list[str]) -> Reading:
     objects, blind = set(), _unsearched(session)
     for text in of:
         found = names.every(session, text, as_label=True)
-        _require_countable(session, text, found)
+        _require_countable(session, text, found, blind)
         tracks.warn_of_doubles(session, found)
         more = _glimpsed(session, text, found) or bool(blind)
         frames = {instance.name: list(instance.frames) for instance in found}
@@ -43,11 +43,10 @@ def count(session: Session, of: list[str]) -> Reading:
 
 def _unsearched(session: Session) -> list[int]:
     """The key frames in which nothing can be found, because they have no depth. Warns of them."""
-    state = session.scene.state
-    if blind := [
-        number for number in state.key_frames if not state.frames[number].depth and depth_frames(session.scene)
-    ]:
-        views = " ".join(f"--view {number}" for number in sorted(blind)[:6])
+    scene = session.scene
+    blind = sorted({*scene.state.key_frames} - {*key_depth_frames(scene)}) if depth_frames(scene) else []
+    if blind:
+        views = " ".join(f"--view {number}" for number in blind[:6])
         session.warnings.append(f"Frames without depth were not searched. Look at them: theo frames {views}")
     return blind
 
@@ -64,7 +63,7 @@ def _glimpsed(session: Session, text: str, found: list[Instance]) -> bool:
     return bool(left)
 
 
-def _require_countable(session: Session, text: str, found: list[Instance]) -> None:
+def _require_countable(session: Session, text: str, found: list[Instance], blind: list[int]) -> None:
     """One thing may be in two sets of views that no measurement ties together."""
     frames, apart = session.scene.state.frames, defaultdict[int, list[str]](list)
     for instance in found:
@@ -78,7 +77,7 @@ def _require_countable(session: Session, text: str, found: list[Instance]) -> No
             f"views that no measurement ties together, so some may be the same: {sets}."
         )
         raise EvidenceError("unconnected", message, f"Compare them by eye: theo frames --of {quote(text)}")
-    if not found and _unsearched(session):
+    if not found and blind:
         message = f"No {singular(text)} was found, but frames without depth cannot be searched."
         raise EvidenceError("unsure", message, "Count by eye: theo frames")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from theodolite.errors import InputError
 from theodolite.scene.state import Instance, View
-from theodolite.toolkit import grammar, measuring, names, places
+from theodolite.toolkit import grammar, labels, measuring, names, places
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import counted, frame_ranges, listed, quote
@@ -128,7 +128,7 @@ def _frame(text: str) -> int:
 def _with_view(session: Session, name: str, frame: int) -> Instance:
     """The one instance of that name or label that has a mask in the frame."""
     state = session.scene.state
-    candidates = [] if state.find(name) else names.labelled(state, name)
+    candidates = [] if state.find(name) else labels.labelled(state, name)
     candidates = candidates or [names.stored(session, name)]
     found = [instance for instance in candidates if any(view.frame == frame for view in instance.views)]
     if len(found) != 1:
