@@ -28,12 +28,12 @@ def small_colour(scene: Draft, number: int) -> Array:
     return np.asarray(image.convert("RGB"))
 
 
-def colours_at(frames: Frames, number: int, rows: Array, columns: Array) -> Array:
-    """Of a sample of these pixels of the depth's grid."""
+def colours_at(frames: Frames, number: int, rows: Array, columns: Array, *, every: bool = False) -> Array:
+    """Of a sample of these pixels of the depth's grid, or of every one."""
     view = frames[number]
     if view not in _PICTURES:
         _PICTURES[view] = small_colour(frames.scene, number)
-    picture, some = _PICTURES[view], np.linspace(0, len(rows) - 1, SAMPLES).astype(int)
+    picture, some = _PICTURES[view], np.linspace(0, len(rows) - 1, len(rows) if every else SAMPLES).astype(int)
     height, width = view.depth.shape
     found = picture[rows[some] * picture.shape[0] // height, columns[some] * picture.shape[1] // width]
     return cv2.cvtColor(found[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0] * np.array([LIGHTNESS, 1, 1])
@@ -46,9 +46,13 @@ def colours_of(frames: Frames, patch: Patch) -> Array:
     return _COLOURS[patch]
 
 
+def are_alike(colours: Array, among: Array) -> Array:
+    """Which of the colours have their like among the others."""
+    return np.linalg.norm(colours[:, None] - among, axis=2).min(axis=1) < SAME_COLOUR
+
+
 def share_alike(colours: Array, among: Array) -> float:
-    """The share of the colours that have their like among the others."""
-    return float((np.linalg.norm(colours[:, None] - among, axis=2).min(axis=1) < SAME_COLOUR).mean())
+    return float(are_alike(colours, among).mean())
 
 
 def likeness(frames: Frames, a: list[Patch], b: list[Patch]) -> float:

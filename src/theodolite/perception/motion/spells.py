@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from theodolite.geometry import Array
 from theodolite.perception.motion.judge import Judge
 from theodolite.perception.motion.witness import Testimony, testimonies
 from theodolite.perception.objects.frames import Frames
+from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
 from theodolite.scene.state import Motion
 
@@ -21,6 +24,10 @@ class Spell:
     shown: list[int]  # the frames that show it there
     gone: frozenset[int]
     stirring: bool
+
+    @cached_property
+    def middle(self) -> Array:
+        return np.percentile(pooled(self.patches, 400), [2, 98], axis=0).mean(axis=0)
 
     @property
     def unsettled(self) -> bool:
