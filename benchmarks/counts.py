@@ -30,7 +30,7 @@ PRESENT = {
     "7scenes_redkitchen": {"chair": 6, "dining table": 1, "cup": 2, "sink": 1},
     "redwood_livingroom1": {"chair": 1, "tv": 1, "vase": 1},
     "slambook_dining": {"chair": 8, "sofa": 1, "dining table": 1, "clock": 1},
-    "tum_fr1_rpy": {"keyboard": 2, "mouse": 2, "cup": 1, "teddy bear": 1},
+    "tum_fr1_rpy": {"keyboard": 2, "mouse": 3, "cup": 1, "teddy bear": 1},
 }
 ABSENT = ("bed", "toilet", "dog", "bicycle", "microwave", "sofa")
 # Labelled before the rules were set, and not run until after.

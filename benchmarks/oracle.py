@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from theodolite.geometry import Array
+from theodolite.perception.objects.aimed import Aimed
 from theodolite.perception.objects.pointing import box_overlap
 from theodolite.perception.segment import choice, models, vocabulary
 from theodolite.perception.segment.models import Cue, Detection, Guess, Models, Picture
@@ -40,13 +41,18 @@ class Oracle:
         ):
             yield
 
+    def ids_in(self, picture: Picture) -> Array:
+        if isinstance(picture, Aimed):
+            return picture.taken_from(self.ids_in(picture.source).astype(np.int16) + 1) - 1
+        return self.by_key[picture.key]
+
     def detect(self, picture: Picture, kinds: Sequence[str]) -> list[list[Detection]]:
         classes = [vocabulary.class_of(thing.label) for thing in self.room.things]
-        boxes = _boxes(self.by_key[picture.key])
+        boxes = _boxes(self.ids_in(picture))
         return [[Detection(classes[i], 0.99, tuple(box)) for i, box in boxes.items() if classes[i]]] * len(kinds)
 
     def mask(self, picture: Picture, cue: Cue, shape: Sequence[int]) -> list[Guess]:
-        ids = self.by_key[picture.key]
+        ids = self.ids_in(picture)
         if cue.points:
             columns, rows = (np.multiply(cue.points, ids.shape[::-1]) - 1e-6).astype(int).T
             thing = np.argmax(np.bincount(ids[rows, columns] + 1)) - 1
@@ -70,7 +76,7 @@ class OpenOracle(Oracle):
     stands_for = choice.SAM3
 
     def detect(self, picture: Picture, kinds: Sequence[str]) -> list[list[Detection]]:
-        ids, labels = self.by_key[picture.key], [thing.label for thing in self.room.things]
+        ids, labels = self.ids_in(picture), [thing.label for thing in self.room.things]
         names = [{vocabulary.own_kind(label), vocabulary.own_kind(label.split()[-1])} for label in labels]
         boxes = _boxes(ids)
         return [

@@ -47,7 +47,7 @@ def scene(built, scans, tmp_path):
     both.mask = lambda picture, *cue: knowing(picture).mask(picture, *cue)
 
     def knowing(picture):
-        return first if picture.key in first.by_key else second
+        return first if getattr(picture, "source", picture).key in first.by_key else second
 
     with patch.object(models, "chosen_models", lambda: models.Models(both, both)):
         yield Scene(shutil.copytree(built[0], tmp_path / "scene"))

@@ -10,11 +10,12 @@ from theodolite.errors import EvidenceError
 from theodolite.geometry.boxes import Box
 from theodolite.perception.motion import linking
 from theodolite.perception.motion.still import clear_out
-from theodolite.perception.objects import search
 from theodolite.perception.objects.associate import same_object
 from theodolite.perception.objects.build import measured, patches_of
 from theodolite.perception.objects.frames import Frames
-from theodolite.perception.objects.illusions import is_picture, original_of
+from theodolite.perception.objects.illusions import is_cupboard, is_picture, original_of
+from theodolite.perception.objects.patches import Patch
+from theodolite.perception.objects.sightings import Sightings, sight
 from theodolite.perception.segment import choice, vocabulary
 from theodolite.scene.frames import depth_frames, frame_at, key_depth_frames
 from theodolite.scene.state import Instance
@@ -69,18 +70,18 @@ def carry_out(session: Session, plans: Sequence[searches.Search]) -> dict[str, E
         wanted[kind] = sorted({*wanted.get(kind, ()), *numbers})
         if numbers and choice.at_hand().any_word:
             session.scene.state = searches.taken_over(session.scene.state, kind)
-    found: defaultdict[str, list[search.Sightings]] = defaultdict(list)
+    found: defaultdict[str, list[Sightings]] = defaultdict(list)
     for group in sorted({session.scene.state.frames[n].group or 0 for numbers in wanted.values() for n in numbers}):
         frames = Frames(session.scene, group, session.progress)
         here = {kind: [number for number in numbers if number in frames.numbers] for kind, numbers in wanted.items()}
-        for kind, sightings in search.sight(frames, here).items():
+        for kind, sightings in sight(frames, here).items():
             if sightings.looked:
                 _register(session, frames, labels[kind], sightings)
                 found[kind].append(sightings)
     return {kind: unsure for kind in found if (unsure := _close_search(session.scene, labels[kind], found[kind]))}
 
 
-def _register(session: Session, frames: Frames, label: str, sightings: search.Sightings) -> None:
+def _register(session: Session, frames: Frames, label: str, sightings: Sightings) -> None:
     scene, kind = session.scene, sightings.kind
     earlier = [one for one in scene.state.instances if one.kind == kind and one.source == "detector"]
     known = {one: patches_of(frames, one) for one in earlier if one.group == frames.group}
@@ -94,7 +95,7 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
             frames, Instance(scene.state.next_name(label), label, "detector", Box.at(np.zeros(3)), kind=kind), group
         )
         if not any(gone.kind == kind and same_object(scene, gone, new) for gone in scene.state.dropped):
-            store(session, replace(new, illusion=f"a picture of {with_article(label)}" * is_picture(group, kind)))
+            store(session, replace(new, illusion=_mistaken(frames, group, new)))
     alike = [one for one in scene.state.instances if one.kind == kind and one.group == frames.group]
     for one in alike:
         is_new = one.source == "detector" and all(one.name != old.name for old in earlier)
@@ -102,7 +103,13 @@ def _register(session: Session, frames: Frames, label: str, sightings: search.Si
             store(session, replace(one, illusion=f"a reflection of {original.name}"))
 
 
-def _close_search(scene: Draft, label: str, found: Sequence[search.Sightings]) -> EvidenceError | None:
+def _mistaken(frames: Frames, views: Sequence[Patch], new: Instance) -> str:
+    if is_picture(views, new.kind or ""):
+        return f"a picture of {with_article(new.label)}"
+    return "a sideboard or a counter" * is_cupboard(frames, new)
+
+
+def _close_search(scene: Draft, label: str, found: Sequence[Sightings]) -> EvidenceError | None:
     kind, strong = found[0].kind, next((sightings for sightings in found if sightings.strong), None)
     dropped = any(gone.kind == kind for gone in scene.state.dropped)
     if strong and not dropped and not labels.labelled(scene.state, kind, illusions=True):
@@ -114,11 +121,11 @@ def _close_search(scene: Draft, label: str, found: Sequence[search.Sightings]) -
     return None
 
 
-def _unsure(label: str, sightings: search.Sightings) -> EvidenceError:
+def _unsure(label: str, sightings: Sightings) -> EvidenceError:
     """Neither "none" nor an instance can be stood behind, so the search is not recorded as done."""
     number, best = max(sightings.strong, key=lambda pair: pair[1].score)
     box = as_box(number, best.box)
-    why = "the other frames do not bear it out" if sightings.scores else "there is no depth on it"
+    why = "a second look does not bear it out" if sightings.found else "there is no depth on it"
     hint = f"Look: theo frames --view {number}. If it is one: theo segment --name {label.replace(' ', '_')} --box {box}"
     message = f"The detector saw what may be {with_article(label)} in f{number}, but {why}."
     return EvidenceError("unsure", message, hint)

@@ -1,4 +1,4 @@
-"""What the detector found that is probably not there: a reflection in a mirror, or a picture of a thing."""
+"""What the detector found that is probably not there: a reflection, a picture of a thing, or its lookalike."""
 
 from collections.abc import Sequence
 
@@ -12,44 +12,16 @@ from theodolite.scene.state import Instance
 
 # Of the detector's classes, those that are never flat.
 ROUND = frozenset(
-    [
-        "person",
-        "cat",
-        "dog",
-        "bird",
-        "horse",
-        "cow",
-        "sheep",
-        "elephant",
-        "bear",
-        "zebra",
-        "giraffe",
-        "teddy bear",
-        "car",
-        "bus",
-        "truck",
-        "train",
-        "boat",
-        "airplane",
-        "bicycle",
-        "motorcycle",
-        "chair",
-        "couch",
-        "potted plant",
-        "bottle",
-        "cup",
-        "wine glass",
-        "vase",
-        "bowl",
-        "apple",
-        "orange",
-        "banana",
-        "cake",
-    ]
+    """person, cat, dog, bird, horse, cow, sheep, elephant, bear, zebra, giraffe, teddy bear, car, bus, truck, train,
+    boat, airplane, bicycle, motorcycle, chair, couch, potted plant, bottle, cup, wine glass, vase, bowl, apple, orange,
+    banana, cake""".replace("\n    ", " ").split(", ")
 )
 CELL_M, SLAB_M = 0.1, 0.06
 LEAST_WALL_M2, WALL_REACH_M = 0.5, 1.8
 LEAST_BEHIND_M = 0.15
+FURNITURE_M = 1.3
+LEEWAY_DEG = 12, 30  # the least and the most by which a mirror's facing is uncertain
+HIGHEST_TABLE_M = 0.82  # of those that are sat at on a chair, and may wear a cloth to the floor
 
 
 def original_of(frames: Frames, instance: Instance, others: Sequence[Instance]) -> Instance | None:
@@ -66,7 +38,10 @@ def original_of(frames: Frames, instance: Instance, others: Sequence[Instance]) 
         eye = eyes.mean(axis=0)
         glass = eye + (centre - eye) * ((middle - eye) @ normal) / ((centre - eye) @ normal)
         points = blobs.array(instance.points)
-        if wall := _wall_near(frames.cloud, glass, normal):
+        # Either may be seen only in part, which turns the line between their centres.
+        lengths = instance.box.size[:2].max() + other.box.size[:2].max()
+        leeway = float(np.clip(np.degrees(np.arctan(lengths / 2 / np.linalg.norm(apart))), *LEEWAY_DEG))
+        if wall := _wall_near(frames.cloud, glass, normal, leeway):
             normal, offset = wall
             behind = offset - points @ normal
             flipped = points + 2 * behind[:, None] * normal
@@ -76,21 +51,41 @@ def original_of(frames: Frames, instance: Instance, others: Sequence[Instance]) 
     return None
 
 
-def _wall_near(cloud: Array, at: Array, facing: Array) -> tuple[Array, float] | None:
-    """The upright plane, if any, that passes near this spot and faces about this way."""
+def _wall_near(cloud: Array, at: Array, facing: Array, leeway_deg: float) -> tuple[Array, float] | None:
+    """The largest upright plane that passes near this spot and faces about this way, if there is one."""
     near = cloud[np.linalg.norm(cloud[:, :2] - at[:2], axis=1) < WALL_REACH_M] - at
     found = []
-    for yaw in np.radians(np.arange(-12, 13, 2)):
+    for yaw in np.radians(2 * np.arange(-(leeway_deg // 2), leeway_deg // 2 + 1)):
         normal = about_up(yaw) @ facing
         slab = np.rint(near @ normal / SLAB_M).astype(int) + 12
         cells = np.floor(np.column_stack([near @ [-normal[1], normal[0], 0], near[:, 2]]) / CELL_M).astype(int) + 500
         keys = np.unique((slab * 1_000_000 + cells @ [1000, 1])[(slab >= 0) & (slab <= 24)])
-        area = np.bincount(keys // 1_000_000, minlength=25) * CELL_M**2
+        # Low down, the back of a sofa is as flat as a wall.
+        weights = np.where(at[2] + (keys % 1000 - 500) * CELL_M > FURNITURE_M, 1, 1 / 3)
+        area = np.bincount(keys // 1_000_000, weights, 25) * CELL_M**2
         # Floors, tables and walls that run across put as much in every slab.
         own = (area - np.median(area))[3:-3]
         found.append((own.max(), normal, at @ normal + (np.argmax(own) - 9) * SLAB_M))
     area, normal, offset = max(found, key=lambda one: one[0])
     return (normal, offset) if area > LEAST_WALL_M2 else None
+
+
+def is_cupboard(frames: Frames, instance: Instance) -> bool:
+    """Whether a table is too high for one and has no room for legs: a side is closed, and nothing shows under it."""
+    box = instance.box
+    if instance.kind not in ("table", "dining table") or not frames.has_floor or box.top < HIGHEST_TABLE_M:
+        return False
+    views, run, half = [frames[number] for number in instance.frames], np.linspace(-0.4, 0.4, 12), np.full(12, 0.5)
+
+    def shares(along: Array, across: Array) -> tuple[float, float]:
+        """Of an upright sheet under the top: what is seen as a surface, and what as empty."""
+        line = box.centre[:2] + (np.column_stack([along, across]) * box.size[:2]) @ box.axes[:2, :2].T
+        sheet = np.array([[*spot, height] for spot in line for height in np.linspace(0.3, 0.8, 6) * box.top])
+        solid, empty = np.any([((s := view.sight(sheet)).visible, s.seen_through) for view in views], axis=0)
+        return float(solid.mean()), float(empty.mean())
+
+    closed = max(shares(*side)[0] for side in ((run, half), (run, -half), (half, run), (-half, run)))
+    return closed > 0.6 and shares(run, 0 * run)[1] < 0.15
 
 
 def is_picture(patches: Sequence[Patch], kind: str) -> bool:

@@ -25,14 +25,18 @@ def _one_of(kind: type, known: Iterable[object]) -> Kind:
     return Kind(kind, lambda value: [repr(value)], {repr(value): value for value in known}.__getitem__)
 
 
-def _picture(pixels: Array, quarter_turns: int) -> Picture:
+def _parts(picture: Picture) -> list[Any]:
+    return [np.asarray(picture.load().convert("RGB")), picture.quarter_turns, picture.sized]
+
+
+def _picture(pixels: Array, quarter_turns: int, sized: bool = False) -> Picture:
     """The key is made here, so that no client can put a result under another's picture."""
     image, digest = Image.fromarray(pixels), hashlib.sha256(pixels.data).hexdigest()
-    return Picture(f"{pixels.shape} {digest}", lambda: image, int(quarter_turns))
+    return Picture(f"{pixels.shape} {digest}", lambda: image, int(quarter_turns), bool(sized))
 
 
 KINDS = {  # the first that fits is taken
-    "picture": Kind(Picture, lambda given: [np.asarray(given.load().convert("RGB")), given.quarter_turns], _picture),
+    "picture": Kind(Picture, _parts, _picture),
     "model": _one_of(Model, (model for preset in PRESETS.values() for model in (preset.geometry, preset.metric))),
     "preset": _one_of(Preset, PRESETS.values()),
     "detector": _one_of(Option, BEST_FIRST.values()),

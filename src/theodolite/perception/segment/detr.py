@@ -30,9 +30,9 @@ def _run_on_all(calls: Sequence[tuple[Picture]]) -> list[list[Array]]:
 
     from theodolite.perception.networks import pixels
 
-    images, results = [picture.upright() for (picture,) in calls], []
-    for size, alike in groupby(images, _fitted_size):
-        found = _network()(torch.cat([pixels(image, size) for image in alike]))
+    images, results = [(picture.upright(), picture.sized) for (picture,) in calls], []
+    for size, alike in groupby(images, lambda one: one[0].size if one[1] else _fitted_size(one[0])):
+        found = _network()(torch.cat([pixels(image, size) for image, _ in alike]))
         for logits, boxes in zip(found.logits, found.pred_boxes.cpu().numpy(), strict=True):
             chances = logits.softmax(-1)[:, :-1].cpu().numpy()
             query, kind = np.nonzero(chances >= FAINT_SCORE)

@@ -29,6 +29,7 @@ class Picture:
     key: str  # the same for the same content
     load: Callable[[], "Image"]
     quarter_turns: int = 0  # anticlockwise, to bring what is up in the room to the top
+    sized: bool = False  # made for a detector, which need not enlarge it
 
     def upright(self) -> "Image":
         return self.load().convert("RGB").rotate(90 * self.quarter_turns, expand=True)

@@ -52,12 +52,12 @@ def _unsearched(session: Session) -> list[int]:
 
 
 def _glimpsed(session: Session, text: str, found: list[Instance]) -> bool:
-    """Whether the detector saw others that had no depth. Warns of them."""
+    """Whether the detector saw others that had no depth, or that it was unsure of. Warns of them."""
     left = [glimpse for kind in {one.kind for one in found if one.kind} for glimpse in unexplained(session.scene, kind)]
     if left:
         boxes = listed((as_box(glimpse.frame, glimpse.box) for glimpse in left), most=4)
         session.warnings.append(
-            f"What looks like another {singular(text)} has no depth, and is not counted: {boxes}. "
+            f"What looks like another {singular(text)} could not be placed or confirmed, and is not counted: {boxes}. "
             f"Judge by eye: theo frames --view {left[0].frame}"
         )
     return bool(left)
