@@ -22,6 +22,7 @@ STARTS = 24  # headings
 CLOSE_CALL = 0.03  # by which a rival's worth must fall short
 MOST_CONFLICT, LEAST_CONTACT = 0.12, 0.08
 OTHER_TURN_DEG = 25.0
+MOST_RESIDUAL = 0.15  # of its radius; beyond it the views share too little surface to tell a turn
 
 
 class Fit(NamedTuple):
@@ -69,7 +70,8 @@ def fit(earlier: Sequence[Patch], later: Sequence[Patch], likely_deg: float = 0.
     placed = transform(best, source)  # one side may be a part of the other, which has nothing to match the rest
     residual = min(float(np.median(KDTree(a).query(b[::8])[0])) for a, b in ((placed, target), (target, placed)))
     spread = max(2.0, float(off_deg[close].max()))
-    turn = spread if holds and spread < OTHER_TURN_DEG / 2 and not rivals.any() else None
+    pinned = holds and residual < max(0.05, MOST_RESIDUAL * radius) and spread < OTHER_TURN_DEG / 2
+    turn = spread if pinned and not rivals.any() else None
     return Fit(best, holds, residual, max(0.015, float(off_m[close].max())), turn)
 
 

@@ -51,6 +51,7 @@ def spells_of(frames: Frames, patches: Sequence[Patch], *, finely: bool = False)
             runs[-1].append(patch)
         else:
             runs.append([patch])
+    runs = _without_first_steps(runs) if finely and len(runs) > 2 else runs
     spells: list[Spell] = []
     for i, run in enumerate(runs):
         said, first, last = [heard[patch] for patch in run], run[0].frame, run[-1].frame
@@ -63,6 +64,14 @@ def spells_of(frames: Frames, patches: Sequence[Patch], *, finely: bool = False)
         shown = sorted(number for number in there if after < number < before)
         spells.append(Spell(run, shown, gone, any(one.stirring for one in said)))
     return spells
+
+
+def _without_first_steps(runs: list[list[Patch]]) -> list[list[Patch]]:
+    """Next to a gradual move, a view may be a small step on the way, which would blur the shape. It stands apart."""
+    first, *between, last = runs
+    before = [first[:-1], first[-1:]] if between[0][0].frame - first[-1].frame <= 2 else [first]
+    after = [last[:1], last[1:]] if last[0].frame - between[-1][-1].frame <= 2 else [last]
+    return [run for run in (*before, *between, *after) if run]
 
 
 def _parted(heard: dict[Patch, Testimony], earlier: Patch, later: Patch) -> bool:
