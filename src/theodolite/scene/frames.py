@@ -69,7 +69,7 @@ def require_depth(scene: Draft, number: int) -> tuple[str, Camera, Array]:
         raise EvidenceError(
             "unplaced_frame",
             f"Frame f{number} ({frame.file}) has no depth, so nothing can be measured from it.",
-            f"Use a frame that has them, such as f{placed[0]}." if placed else DEPTH_HINT,
+            f"Use a frame that has depth, such as f{placed[0]}." if placed else DEPTH_HINT,
         )
     return frame.depth, frame.camera, frame.world_from_camera
 
