@@ -81,3 +81,14 @@ def test_a_thing_without_depth_makes_the_count_a_lower_bound(scan, oracle, tmp_p
     with oracle.installed():
         chairs, sofas = scene.count(of=["chair", "sofa"]).rows
     assert (chairs["count"], chairs["at_least"], "at_least" in sofas) == (3, ["count"], False)
+
+
+@pytest.mark.slow
+def test_a_partly_seen_reflection_close_behind_its_original_is_flagged(tmp_path):
+    oracle, _ = scanned(530, tmp_path / "scan")
+    scene = Scene(tmp_path / "scene")
+    scene.recon(str(tmp_path / "scan"))
+    with oracle.installed():
+        reading = scene.count(of="tv")
+    assert reading.rows[0]["count"] == 1
+    assert "a reflection of" in reading.warnings[0]
