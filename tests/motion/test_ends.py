@@ -13,6 +13,8 @@ from theodolite.scene import store
         pytest.param("glide", 413, True, marks=pytest.mark.slow),
         ("jump", 415, True),  # a chair turns up three frames after it left, among its like
         pytest.param("jump", 415, False, marks=pytest.mark.slow),
+        pytest.param("jump", 606, False, marks=pytest.mark.slow),  # a bed frees only a strip of the floor
+        pytest.param("jump", 608, False, marks=pytest.mark.slow),  # one frame alone sees a plant's place empty
     ],
 )
 def test_both_places_belong_to_one_moving_instance(how, seed, by_box, tmp_path):

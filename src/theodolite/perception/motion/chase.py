@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from theodolite.perception.motion import looks, video
 from theodolite.perception.motion.beyond import beyond
-from theodolite.perception.motion.spells import Spell, spells_of, tag
+from theodolite.perception.motion.spells import Spell, spells_of
 from theodolite.perception.motion.spotting import crept, lookalikes, spotted
 from theodolite.perception.motion.still import pixels_on
+from theodolite.perception.motion.tagging import tag
 from theodolite.perception.motion.witness import testimony
 from theodolite.perception.objects.follow import follow
 from theodolite.perception.objects.frames import Frames

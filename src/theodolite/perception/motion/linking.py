@@ -7,8 +7,9 @@ import numpy as np
 from theodolite.perception.motion import looks
 from theodolite.perception.motion.beyond import beyond
 from theodolite.perception.motion.chase import chased
-from theodolite.perception.motion.spells import Spell, may_follow, spells_of, tag
+from theodolite.perception.motion.spells import Spell, may_follow, spells_of
 from theodolite.perception.motion.still import pixels_on
+from theodolite.perception.motion.tagging import tag
 from theodolite.perception.motion.witness import testimony
 from theodolite.perception.objects import search
 from theodolite.perception.objects.associate import Group, grouped
@@ -44,10 +45,11 @@ def _tracks(frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group
         if host := _host(frames, chain, tracks):  # it is a stretch of a track that was found before
             shown = {number for spell in spells_of(frames, host) for number in spell.shown}
             tracks[tracks.index(host)] = host + [patch for patch in chain if patch.frame not in shown]
-        elif tag(frames, chain) == "moving":
+        else:
             own = spells_of(frames, chain)
             rest = [s for s in spells if not s.unsettled and not _is_taken(frames, s.patches[0], [*tracks, chain])]
-            tracks.append(chain + beyond(frames, own, rest, 1) + beyond(frames, own, rest, -1))
+            whole = chain + beyond(frames, own, rest, 1) + beyond(frames, own, rest, -1)
+            tracks += [whole] * (tag(frames, whole) == "moving")
     return tracks
 
 

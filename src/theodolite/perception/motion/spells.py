@@ -1,4 +1,4 @@
-"""An object's views, cut into the spells for which it stood still, and the tag that follows from them."""
+"""An object's views, cut into the spells for which it stood still."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,9 +12,7 @@ from theodolite.perception.motion.witness import Testimony, testimonies
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
-from theodolite.scene.state import Motion
 
-FEW_FRAMES = 3  # with no more, no frame can be outvoted
 CREEP = 0.18  # the share of the points in conflict beyond which two views are not of one position
 
 
@@ -46,12 +44,13 @@ def spells_of(frames: Frames, patches: Sequence[Patch], *, finely: bool = False)
     """With `finely`, for what is known to move, a spell also ends where its masks begin to disagree."""
     runs, heard = list[list[Patch]](), testimonies(frames, patches)
     for patch in sorted(patches, key=lambda patch: patch.frame):
-        parted = not runs or any(_parted(heard, earlier, patch) for earlier in runs[-1])
-        if not parted and not (finely and _has_crept(runs[-1], patch)):
+        if runs and not any(_parted(heard, earlier, patch) for earlier in runs[-1]):
             runs[-1].append(patch)
         else:
             runs.append([patch])
-    runs = _without_first_steps(runs) if finely and len(runs) > 2 else runs
+    if finely:
+        runs = [piece for run in runs for piece in _cut_where_it_crept(run)]
+        runs = _without_first_steps(runs) if len(runs) > 2 else runs
     spells: list[Spell] = []
     for i, run in enumerate(runs):
         said, first, last = [heard[patch] for patch in run], run[0].frame, run[-1].frame
@@ -77,14 +76,19 @@ def _without_first_steps(runs: list[list[Patch]]) -> list[list[Patch]]:
 def _parted(heard: dict[Patch, Testimony], earlier: Patch, later: Patch) -> bool:
     if any(earlier.frame <= number <= later.frame for number in heard[earlier].gone | heard[later].gone):
         return True
-    return (heard[earlier].unsettled or heard[later].unsettled) and _lie_apart(earlier, later)
+    return (heard[earlier].unsettled or heard[later].unsettled) and lie_apart(earlier, later)
 
 
-def _has_crept(run: list[Patch], patch: Patch) -> bool:
-    return bool(Judge(run[:2], [patch])(np.eye(4)[None])[1][0] > CREEP)
+def _cut_where_it_crept(run: list[Patch]) -> list[list[Patch]]:
+    pieces = [run[:1]]
+    for patch in run[1:]:
+        if Judge(pieces[-1][:2], [patch])(np.eye(4)[None])[1][0] > CREEP:
+            pieces.append([])
+        pieces[-1].append(patch)
+    return pieces
 
 
-def _lie_apart(a: Patch, b: Patch) -> bool:
+def lie_apart(a: Patch, b: Patch) -> bool:
     gaps = np.maximum(a.points.min(axis=0) - b.points.max(axis=0), b.points.min(axis=0) - a.points.max(axis=0))
     return bool(gaps[:2].max() > 0.1)
 
@@ -95,21 +99,3 @@ def may_follow(earlier: Spell, later: Spell) -> bool:
     apart = last < first and earlier.shown[-1] < later.patches[-1].frame and later.shown[0] > earlier.patches[0].frame
     at_once = len(set(earlier.shown) & set(later.shown)) > 1
     return apart and not at_once and earlier.unsettled and later.unsettled and (earlier.left or later.came)
-
-
-def tag(frames: Frames, patches: Sequence[Patch]) -> Motion | None:
-    """No one frame can make a thing move: the contradictions must outlast the removal of any."""
-    said = {patch.frame: one for patch, one in testimonies(frames, patches).items()}
-    if sum(one.stirring for one in said.values()) > 1:
-        return "moving"
-    disputes = [{number, other} for number, one in said.items() for other in one.gone]
-    if not disputes:
-        return "static" if any(len(one.there) > 1 for one in said.values()) else None
-    if all(min(one.there) < number < max(one.there) for one in said.values() for number in one.gone):
-        return None  # it is back in its place, and was found nowhere else
-    suspects, spells = set.intersection(*disputes), spells_of(frames, patches)
-    if not suspects or (len(spells) > 1 and len(frames.numbers) <= FEW_FRAMES):
-        return "moving"
-    there = sorted({n for number, one in said.items() if number not in suspects for n in one.there} - suspects)
-    outvoted = there and all(there[0] < number < there[-1] for number in suspects)
-    return "static" if outvoted or 3 * len(disputes) <= len(said) else None

@@ -10,7 +10,8 @@ from theodolite.geometry.boxes import upright_box
 from theodolite.perception.motion import looks, pi3_mos
 from theodolite.perception.motion.beyond import CLOSE_BY_M
 from theodolite.perception.motion.fit import fit
-from theodolite.perception.motion.spells import FEW_FRAMES, Spell, may_follow, spells_of
+from theodolite.perception.motion.spells import Spell, may_follow, spells_of
+from theodolite.perception.motion.tagging import FEW_FRAMES
 from theodolite.perception.motion.witness import empty
 from theodolite.perception.objects.follow import follow
 from theodolite.perception.objects.frames import Frames

@@ -18,6 +18,7 @@ from theodolite.geometry.poses import unit
 from theodolite.perception.segment.models import Detection, Picture
 
 CLOSE_UP_SIDE, WHOLE_SIDE = 480, 720  # pixels; the second is along the frame's longer side
+SMALL_SIDE = 640  # a smaller frame's zoom is counted from this size, since a detector enlarges it anyway
 LEAST_FOCAL = 0.55  # sides, which is a field of 85°
 STEEP = 0.3  # the cosine of a pitch beyond which a picture has no up
 
@@ -69,7 +70,8 @@ def close_up(source: Picture, camera: Camera, up: Array, rays: Array, framing: F
     axes = _level_axes(unit(np.percentile(unit(rays), [1, 99], axis=0).mean(axis=0)), up)
     local = rays @ axes.T
     span = np.ptp(local[:, :2] / local[:, 2:], axis=0).max() + 1e-6
-    focal = max(min(framing.fill * CLOSE_UP_SIDE / span, framing.most_zoom * camera.fx), LEAST_FOCAL * CLOSE_UP_SIDE)
+    longest = framing.most_zoom * camera.fx * max(1, SMALL_SIDE / max(camera.width, camera.height))
+    focal = max(min(framing.fill * CLOSE_UP_SIDE / span, longest), LEAST_FOCAL * CLOSE_UP_SIDE)
     return _aimed(source, camera, axes * [[1 - 2 * framing.mirrored], [1], [1]], focal, CLOSE_UP_SIDE)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from theodolite.errors import EvidenceError, InputError
 from theodolite.geometry.boxes import upright_box
-from theodolite.perception.motion.spells import spells_of, tag
+from theodolite.perception.motion.spells import spells_of
 from theodolite.perception.motion.stays import placed, stays_of
+from theodolite.perception.motion.tagging import tag
 from theodolite.perception.objects.extent import measure
 from theodolite.perception.objects.frames import Frames
 from theodolite.perception.objects.patches import Patch, lift
