@@ -25,3 +25,10 @@ def test_both_places_belong_to_one_moving_instance(how, seed, by_box, tmp_path):
     (found,) = (one for one in store.load(scene.folder).state.instances if thing_of(scene, oracle, one) == move.thing)
     assert found.motion == "moving"
     assert found.frames[0] <= 2 and found.frames[-1] >= 11
+
+
+@pytest.mark.slow
+def test_a_glimpse_of_a_mover_does_not_move_its_like(tmp_path):
+    scene, oracle = scanned(drawn_move(706, "glide"), tmp_path)
+    with oracle.installed():
+        assert [row["motion"] for row in scene.segment(prompt="chair").rows].count("moving") == 1

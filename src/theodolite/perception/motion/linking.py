@@ -1,6 +1,8 @@
 """Which of a class's detections are of things that moved, and which of those are of the same thing."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,6 +20,8 @@ from theodolite.perception.objects.fuse import pooled
 from theodolite.perception.objects.patches import Patch
 from theodolite.perception.objects.sightings import Sightings
 from theodolite.perception.segment.scores import SURE_SCORE
+
+DETOUR_M = 0.5  # a sliver of a thing is off its middle
 
 
 def objects(frames: Frames, sightings: Sightings, known: Sequence[Group]) -> list[Group]:
@@ -42,6 +46,12 @@ def _tracks(frames: Frames, scores: Mapping[Patch, float], known: Sequence[Group
             continue
         if not _host(frames, chain, tracks):
             chain = chased(frames, chain, kind, [patch for track in tracks for patch in track])
+        for track in tracks:  # a glimpse of a known mover must not be taken for where another thing went
+            strays = [p for p in chain if testimony(frames, p).unsettled and _is_on_its_way(frames, p, track)]
+            track += strays
+            chain = [patch for patch in chain if patch not in strays]
+        if not chain:
+            continue
         if host := _host(frames, chain, tracks):  # it is a stretch of a track that was found before
             shown = {number for spell in spells_of(frames, host) for number in spell.shown}
             tracks[tracks.index(host)] = host + [patch for patch in chain if patch.frame not in shown]
@@ -76,6 +86,16 @@ def _chains(frames: Frames, spells: Sequence[Spell]) -> list[Group]:
 
 def _host(frames: Frames, chain: Group, tracks: Sequence[Group]) -> Group | None:
     return next((track for track in tracks if any(_is_taken(frames, patch, [track]) for patch in chain)), None)
+
+
+def _is_on_its_way(frames: Frames, patch: Patch, track: Group) -> bool:
+    """Whether it falls between two of the track's spells, in time and in place."""
+    middle = patch.points.mean(axis=0)[:2]
+    for before, after in pairwise(spells_of(frames, track)):
+        if before.shown[-1] < patch.frame < after.shown[0]:
+            start, end = before.middle[:2], after.middle[:2]
+            return math.dist(start, middle) + math.dist(middle, end) < math.dist(start, end) + DETOUR_M
+    return False
 
 
 def _is_taken(frames: Frames, patch: Patch, tracks: Sequence[Group]) -> bool:
