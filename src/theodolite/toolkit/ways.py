@@ -13,7 +13,7 @@ from theodolite.geometry.boxes import Box
 from theodolite.geometry.poses import UP, about_up, levelled, unit
 from theodolite.scene.doubt import Doubt
 from theodolite.scene.state import Instance, North
-from theodolite.toolkit import grammar, measuring, names
+from theodolite.toolkit import grammar, labels, measuring, names
 from theodolite.toolkit.lengths import NUMBER, keyed
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.wording import quote
@@ -48,7 +48,7 @@ def way_from(session: Session, start: Instance, text: str) -> Way:
             return Way(UP if text.lower() == "up" else -UP, 0.0, text.lower(), start.group)
         with suppress(ValueError):
             return compass_way(session, grammar.compass_word(text))
-        if _NO_WAY.fullmatch(keyed(text)) and not names.labelled(session.scene.state, text):
+        if _NO_WAY.fullmatch(keyed(text)) and not labels.labelled(session.scene.state, text):
             message = f"{text!r} is a direction, but not one of {', '.join(grammar.COMPASS)}."
             hint = "Face a name or one of those, then turn: --turn -45 is to the front left."
             raise InputError("bad_arguments", message, hint)
