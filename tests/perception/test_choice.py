@@ -99,7 +99,7 @@ def test_a_refusal_is_one_short_line_once_and_doctor_remembers_it(hub, built, or
     assert time.monotonic() - started < 3 and "--box" in raised.value.hint
     monkeypatch.setattr("theodolite.perception.hub.REMEMBERED_S", 0)
     told = [line for word in ("bed", "dog") for line in scene.count(of=word).details if "hub" in line]
-    assert told == ["DETR stands in for Grounding DINO: the hub refused it (HTTP 403). See theo doctor."]
+    assert len(told) == 1 and told[0].startswith("DETR stands in for Grounding DINO: the hub refused it (HTTP 403).")
     hub.asked.clear()
     assert scene.count(of="bed").rows[0]["count"] == 0
     assert "HTTP 403" in doctor()["grounding-dino"].detail and "GPU" in doctor()["sam3"].detail

@@ -202,6 +202,8 @@ def test_fragments_are_said_to_be_too_little(walk, tmp_path):
         shutil.copy(walk[0] / f"{number}.png", folder)
     for number in range(10):
         Image.new("RGB", (400, 300), (20 * number,) * 3).save(folder / f"wall{number}.png")
-    reading = Scene(tmp_path / "scene").recon(str(folder))
+    reading = (scene := Scene(tmp_path / "scene")).recon(str(folder))
+    with pytest.raises(EvidenceError, match="Too few frames"):
+        scene.count(of="chair")
     assert "3 of 13 frames placed" in reading.conclusion and "too little to measure the room" in reading.conclusion
     assert ["by eye" in warning for warning in reading.warnings] == [True]

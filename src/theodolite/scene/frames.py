@@ -37,6 +37,11 @@ def depth_frames(scene: Draft, group: int | None = None) -> list[int]:
     return [n for n, frame in enumerate(scene.state.frames) if frame.depth and group in (None, frame.group)]
 
 
+def is_in_fragments(scene: Draft) -> bool:
+    """Whether there is depth, but the best group has under a quarter of many frames."""
+    return len(scene.state.frames) > 8 and 0 < len(depth_frames(scene, 0)) < len(scene.state.frames) / 4
+
+
 def key_depth_frames(scene: Draft, group: int | None = None) -> list[int]:
     """The key frames among those, which are the ones that a search looks at."""
     with_depth = set(depth_frames(scene, group))

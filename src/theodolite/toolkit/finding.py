@@ -58,7 +58,8 @@ def _frames_for(scene: Draft, prompt: Prompt) -> Sequence[int]:
 def tell_once(session: Session, refused: dict[choice.Option, str]) -> None:
     if news := [option for option in refused if choice.is_news(option)]:
         missing, used = listed(option.title for option in news), choice.at_hand().title
-        session.details.append(f"{used} stands in for {missing}: {refused[news[-1]]}. See theo doctor.")
+        limit = "" if choice.at_hand().any_word else " It knows 80 common kinds of thing; box any other."
+        session.details.append(f"{used} stands in for {missing}: {refused[news[-1]]}.{limit} See theo doctor.")
 
 
 def carry_out(session: Session, plans: Sequence[searches.Search]) -> dict[str, EvidenceError]:

@@ -58,7 +58,8 @@ def _pointed_patches(frames: Frames, name: str, box: Spot | None, points: Sequen
         cue = Cue(shares.pop(box, None) if box else None, tuple(shares.values()))
         if not (patch := lift(frames, number, meant_mask(frames, number, cue, name), pointed=True)):
             message = f"There is no depth on that object in f{number}: it is too {places.no_depth_cause(frame)}."
-            raise EvidenceError("no_depth", message, "Point at it in another frame: theo frames")
+            hint = "Point at it in another frame (theo frames), or give theo distance two points beside its ends."
+            raise EvidenceError("no_depth", message, hint)
         patches.append(patch)
     return patches
 

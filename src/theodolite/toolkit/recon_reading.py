@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from theodolite.scene.frames import DEPTH_HINT, depth_frames, placed_frames
+from theodolite.scene.frames import DEPTH_HINT, depth_frames, is_in_fragments, placed_frames
 from theodolite.scene.state import SceneState
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.session import Session
@@ -12,7 +12,6 @@ from theodolite.toolkit.wording import counted, frame_ranges
 
 _ROW_FIELDS = ("file", "width", "height", "time_s", "group")
 _MOST_GROUPS_TOLD = 8
-FEW_FRAMES, LEAST_SHARE = 8, 0.25  # with fewer of the frames in the best group, the scene is only fragments
 _STATE_IT = "theo place-camera {} --from {} --turn DEG"
 
 
@@ -39,7 +38,7 @@ def scene_reading(session: Session, opening: str) -> Reading:
     conclusion = f"{opening}: {len(placed)} of {counted(len(rows), 'frame')} placed{_in_unit(state)}."
     reading = Reading(conclusion, rows, about=about)
     _tell_groups(state, reading)
-    if len(rows) > FEW_FRAMES and 0 < len(depth_frames(session.scene, 0)) < LEAST_SHARE * len(rows):
+    if is_in_fragments(session.scene):
         most = frame_ranges(depth_frames(session.scene, 0))
         reading.conclusion += " That is too little to measure the room by."
         reading.warnings = [

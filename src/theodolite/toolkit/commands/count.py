@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from theodolite.errors import EvidenceError
 from theodolite.perception.segment.vocabulary import singular
-from theodolite.scene.frames import depth_frames, key_depth_frames
+from theodolite.scene.frames import depth_frames, is_in_fragments, key_depth_frames
 from theodolite.scene.state import Instance
 from theodolite.toolkit import names, tracks
+from theodolite.toolkit.labels import labelled
 from theodolite.toolkit.reading import Reading, Row
 from theodolite.toolkit.session import Session
 from theodolite.toolkit.unplaced import as_box, unexplained
@@ -15,6 +16,7 @@ from theodolite.toolkit.wording import frame_ranges, listed, quote
 
 def count(session: Session, of: list[str]) -> Reading:
     rows, clauses, details = [], [], []
+    _refuse_hopeless_search(session, of)
     objects, blind = set(), _unsearched(session)
     for text in of:
         found = names.every(session, text, as_label=True)
@@ -39,6 +41,14 @@ def count(session: Session, of: list[str]) -> Reading:
     if len(of) > 1:
         conclusion += f" Together they are {len(objects)}."
     return Reading(conclusion, rows, "the whole scene", details, about={"total": len(objects)})
+
+
+def _refuse_hopeless_search(session: Session, of: list[str]) -> None:
+    """It would take minutes, and miss most of the room."""
+    scene = session.scene
+    if is_in_fragments(scene) and not all(labelled(scene.state, text) or scene.state.find(text) for text in of):
+        message = "Too few frames have depth and are tied together for a search to cover the room."
+        raise EvidenceError("unsure", message, "Judge by eye: theo frames")
 
 
 def _unsearched(session: Session) -> list[int]:
@@ -94,6 +104,7 @@ def order(session: Session, of: list[str]) -> Reading:
     rows: list[Row] = []
     if not frames:
         raise EvidenceError("no_frames", "The scene has no frames for things to appear in.", "theo recon INPUT")
+    _refuse_hopeless_search(session, of)
     _unsearched(session)
     for text in of:
         first = min(names.every(session, text, as_label=True) or names.some(session, text), key=_first_frame)

@@ -4,13 +4,13 @@ import math
 
 from theodolite.errors import EvidenceError
 from theodolite.geometry.polygons import area
-from theodolite.scene.frames import DEPTH_HINT
+from theodolite.scene.frames import DEPTH_HINT, depth_frames
 from theodolite.scene.plan import Outline, Plan
 from theodolite.toolkit import measuring, places
 from theodolite.toolkit.numbers import Measure
 from theodolite.toolkit.reading import Reading
 from theodolite.toolkit.session import Session
-from theodolite.toolkit.wording import counted, listed
+from theodolite.toolkit.wording import counted, frame_ranges, listed
 
 
 def room(session: Session) -> Reading:
@@ -18,6 +18,8 @@ def room(session: Session) -> Reading:
     measuring.require_up(state)
     if state.plan and state.plan.area_m2 is not None:
         plan, size = state.plan, state.plan.area_m2
+        if state.other_worlds:
+            session.details.append(f"This is from one group of views, {frame_ranges(depth_frames(session.scene, 0))}.")
         return _surveyed(session, plan, plan.outline, size) if plan.outline else _stated(session, size)
     if not state.frames:
         message = "Boxes do not show where the walls are, so the room's size is unknown."
