@@ -1,6 +1,7 @@
 """Scenes from photos, video and unposed RGB-D, on rendered rooms whose cameras are known."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from itertools import combinations
@@ -207,3 +208,13 @@ def test_fragments_are_said_to_be_too_little(walk, tmp_path):
         scene.count(of="chair")
     assert "3 of 13 frames placed" in reading.conclusion and "too little to measure the room" in reading.conclusion
     assert ["by eye" in warning for warning in reading.warnings] == [True]
+
+
+def test_a_point_without_depth_is_told_where_there_is_some(scene):
+    hints = []
+    for x in range(5, 100, 10):
+        try:
+            scene.depth(view=3, of=f"f3:{x}%,3%")
+        except EvidenceError as error:
+            hints.append(re.search(r"f3:[\d.]+%,[\d.]+%", error.hint)[0])
+    assert hints and all(scene.depth(view=3, of=spot).rows for spot in hints)

@@ -109,3 +109,14 @@ def test_a_sideboard_is_not_counted_as_a_table(corner, tmp_path):
         reading = scene.count(of="table")
     assert reading.rows[0]["count"] == 0
     assert "looks like a sideboard" in reading.warnings[0]
+
+
+def test_the_floor_is_no_table(corner, tmp_path, monkeypatch):
+    (folder, oracle), box = corner, (0.1, 0.8, 0.9, 1.0)
+    scene = Scene(shutil.copytree(folder / "scene", tmp_path / "scene"))
+    floor = np.zeros((20, 20)) - 1
+    floor[16:, 2:18] = 1
+    found = [[Detection("dining table", 0.99, box, floor)]]
+    monkeypatch.setattr(oracle, "detect", lambda picture, kinds: found * len(kinds))
+    with oracle.installed():
+        assert not scene.segment(prompt="dining table@f0-2").rows

@@ -66,7 +66,7 @@ def under(session: Session, spot: Spot) -> Instance:
     rows, columns = np.nonzero(window)
     if not len(rows):
         message = f"There is no depth at {spot}: the surface is too {no_depth_cause(frame)}."
-        raise EvidenceError("no_depth", message, "Point at another part of it, or in another frame.")
+        raise EvidenceError("no_depth", message, _nearest_depth_hint(view.depth, pixel, spot.frame))
     depths = window[rows, columns][np.argsort(np.hypot(rows + top - pixel[1], columns + left - pixel[0]))]
     closest = np.sort(depths[:5])[len(depths[:5]) // 2]
     own = np.abs(depths - closest) <= view.same_surface(closest)
@@ -86,6 +86,15 @@ def under(session: Session, spot: Spot) -> Instance:
     # A point's centre is as doubtful as the root mean square of two opposite faces.
     doubt = Doubt(position, tuple(2**0.5 * np.repeat([across, across, along], 2)))
     return Instance(str(spot), "point", "pixel", box, frames=(spot.frame,), doubt=doubt, group=frame.group or 0)
+
+
+def _nearest_depth_hint(depth: Array, pixel: Array, number: int) -> str:
+    known = np.argwhere(depth > 0)[:, ::-1]
+    x, y = 100 * (known[np.argmin(((known - pixel) ** 2).sum(axis=1))] + 0.5) / depth.shape[::-1]
+    return (
+        f"{len(known) / depth.size:.0%} of this frame has depth, and the nearest is at f{number}:{x:.1f}%,{y:.1f}%. "
+        "Use that only if it is on the same thing; else try another frame, or judge by eye."
+    )
 
 
 def no_depth_cause(frame: Frame) -> str:

@@ -57,7 +57,7 @@ def with_known(
     if doubt / value > WEAK_SHARE and new.error > WEAK_SHARE:
         session.warnings.append(
             f"{capital(about)} was itself measured to only ±{doubt / value:.0%}, so every length is at least "
-            f"±{new.error:.0%}. To narrow that, state a longer length too, such as one between two points."
+            f"±{new.error:.0%}. To narrow that, state other lengths too, the longer the better."
         )
     if scale.source == "none" and "top_m" not in row:
         _doubt_floor(session)

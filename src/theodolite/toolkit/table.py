@@ -244,10 +244,10 @@ _COMMANDS = (
     ),
     Command(
         "frames",
-        "Draw a numbered sheet of the frames, some frames large, or the views of one object with its mask.",
+        "Draw a numbered sheet of the frames, some frames large, or the views of objects with their masks.",
         _in("pictures:frames"),
         (
-            Arg("of", "NAME", "show this instance, or all of this label"),
+            Arg("of", "NAME", "show this instance, or all of this label", many=True),
             Arg("view", "N", "show this frame large, to point at", grammar.frame, many=True),
         ),
         "frames --of sofa",

@@ -29,6 +29,7 @@ _LONGEST_SIDE = {
 }
 SIZES_M = {kind: sizes for sizes, kinds in _LONGEST_SIDE.items() for kind in kinds.split(", ")}
 MOST_HIDDEN = 0.1  # of its outline, for a view to show all of a thing
+LOWEST_BOARD_M = 0.1
 SPILL = 1.25  # by which a mask may overstate a thing
 
 
@@ -72,10 +73,13 @@ def _is_whole(patch: Patch) -> bool:
     return bool((nearer & above_its_base).sum() < MOST_HIDDEN * len(rows))
 
 
-def has_its_shape(patches: Sequence[Patch], kind: str) -> bool:
-    """A table that is seen from above shows a board."""
+def has_its_shape(frames: Frames, patches: Sequence[Patch], kind: str) -> bool:
+    """A table that is seen from above shows a board, which is not the floor. With no scale, a board can pass for it."""
     if not vocabulary.has_board(kind):
         return True
     points = pooled(patches, 6000)
     top = flat_top(patches, points, kind)
+    knows_floor = frames.has_floor and frames.scene.state.focused(frames.group).scale.source != "none"
+    if top and knows_floor and top.height < LOWEST_BOARD_M:
+        return False
     return top.area_m2 > BOARD_M2 if top else all(p.view.position[2] < points[:, 2].max() + 0.2 for p in patches)

@@ -22,7 +22,7 @@ def objects(frames: Frames, sightings: Sightings, known: Sequence[Group], moving
             if not _is_part(group, kept) and weighing.accepts(group):
                 # Following can show that it is a part of another, which the detector boxed apart.
                 whole = follow(frames, group, frames.key_frames, kind) if len(group) < 3 else group
-                if not _is_part(whole, kept) and has_its_shape(whole, kind):
+                if not _is_part(whole, kept) and has_its_shape(frames, whole, kind):
                     kept.append(whole)
 
     weigh([group for group in groups if group not in kept])

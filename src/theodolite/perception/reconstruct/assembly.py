@@ -42,7 +42,7 @@ def assemble(
         up = _up(group, sources, surface, estimate, metric=scale.source != "none" and scale.input_factor == 1)
         if not number:
             turns.append(up.turn)
-        elif up.turn not in turns:  # a few views of a ceiling look like a floor upside down
+        elif up.turn not in turns or up.tilt_deg >= 90:  # a few views of a ceiling look like a floor upside down
             up = Up(up.direction, 90.0, [])
         group, ground = _levelled(group, surface, up, exact=estimate.exact)
         notes += [f"For the views tied to f{min(group)}: {doubt}" if len(groups) > 1 else doubt for doubt in up.notes]

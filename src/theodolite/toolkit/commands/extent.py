@@ -82,7 +82,8 @@ def _elevation(session: Session, of: list[str]) -> Reading:
     measuring.require_up(state)
     if len(targets) == 1:
         measuring.require_floor(state)
-    rows, sentences, tops = [], [], []
+    rows, sentences, tops = [], list[str](), []
+    details = list[str]()
     for target in targets:
         height, up = _sides(target)[2], measuring.offset(state, first, target, UP)
         height = height if target.box.size.any() else Measure(0.0)
@@ -101,14 +102,15 @@ def _elevation(session: Session, of: list[str]) -> Reading:
         sentences += _heights_in_words(session, target, over["top_m"], over["bottom_m"], height)
         if target.name != first.name:
             centre, upper = _rise_in_words(session, up), _rise_in_words(session, top_up)
-            sentences.append(f"Against {first.name}, the centre of {target.name} is {centre} and its top is {upper}.")
+            against = f"Against {first.name}, the centre of {target.name} is {centre} and its top is {upper}."
+            (details if len(targets) > 2 and over["top_m"] else sentences).append(against)
         _warn_if_cut(session, target, top.at_least)
     if len(tops) > 1:
         highest = max(tops, key=lambda named: named[1].value)[0]
         sentences.append(close_call(tops, "highest", largest_first=True).strip() or f"{highest} reaches highest.")
     if not measuring.has_floor(state):
         session.warnings.append(f"The floor was not seen, so heights above it are unknown. {measuring.FLOOR_HINT}")
-    return Reading(" ".join(sentences), rows, "the floor")
+    return Reading(" ".join(sentences), rows, "the floor", details)
 
 
 def _rise_in_words(session: Session, rise: Measure) -> str:

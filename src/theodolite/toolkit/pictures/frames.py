@@ -23,14 +23,14 @@ MOST_ON_SHEET, MOST_VIEWS = 64, 9
 LARGE = (1120, 1120)
 
 
-def frames(session: Session, of: str | None, view: list[int]) -> Reading:
+def frames(session: Session, of: list[str], view: list[int]) -> Reading:
     scene = session.scene
     if not scene.state.frames:
         raise InputError("no_frames", "The scene has no frames, only boxes.", "theo bev")
     numbers = list(dict.fromkeys(view))
     for number in numbers:
         frame_at(scene, number)
-    things = names.some(session, of) if of is not None else []
+    things = list({thing.name: thing for text in of for thing in names.some(session, text)}.values())
     reading = _views(session, things, numbers) if things or numbers else _contact_sheet(session)
     reading.about["key_frames"] = list(scene.state.key_frames)
     return reading
