@@ -17,6 +17,7 @@ from theodolite.perception.objects.patches import Patch
 from theodolite.scene.state import Stay
 
 SAME_PLACE_M, SAME_TURN_DEG = 0.06, 6.0
+SLIVER = 0.4  # of the shape's diagonal
 
 
 def stays_of(frames: Frames, patches: Sequence[Patch], label: str) -> tuple[Stay, ...]:
@@ -70,7 +71,10 @@ def _stay(frames: Frames, spell: Spell, found: Fit, whole: Extent, label: str) -
     if not found.holds:  # it changed its shape, or fell over
         own = _extent(frames, spell, spell.patches, label)
         return Stay(shown, own.box, add(own.points), own.doubt)
-    pose = found.later_from_earlier
-    doubt = replace(whole.doubt, position_m=math.hypot(whole.doubt.position_m, found.shift_m))
+    pose, shift_m = found.later_from_earlier, found.shift_m
+    seen = np.linalg.norm(np.ptp(np.vstack([patch.points for patch in spell.patches]), axis=0))
+    if found.turn_deg is None and seen < SLIVER * np.linalg.norm(whole.box.size):  # one leg fits any leg
+        shift_m = max(shift_m, math.hypot(*whole.box.size[:2]))
+    doubt = replace(whole.doubt, position_m=math.hypot(whole.doubt.position_m, shift_m))
     points = add(transform(pose, whole.points))
     return Stay(shown, whole.box.moved(pose), points, doubt, found.residual_m, found.turn_deg)
