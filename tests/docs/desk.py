@@ -30,6 +30,7 @@ class Masks(Oracle):
     """Knows a frame by its looks too, as one from a video has other bytes."""
 
     def _learn(self, picture):
+        picture = getattr(picture, "source", picture)
         if picture.key not in self.by_key:
             number, _ = self.depths.truth_of(np.array(picture.load().convert("RGB")))
             self.by_key[picture.key] = self.ids[number]
