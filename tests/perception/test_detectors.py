@@ -97,8 +97,11 @@ def test_sam3_encodes_a_picture_once_and_decodes_a_phrase_once(calls):
     assert [len(call["attention_mask"]) for call in decoded] == [2, 2]
 
 
-def test_sam3_runs_in_bfloat16_and_may_find_nothing(monkeypatch):
+def test_sam3_runs_in_bfloat16_and_may_find_nothing(monkeypatch, request):
     monkeypatch.setattr(networks, "fast_type", lambda: torch.bfloat16)
+    for loaded in (sam3_network._network, sam3_network._text):  # the weights are converted as they are loaded
+        loaded.cache_clear()
+        request.addfinalizer(loaded.cache_clear)
     assert len(sam3.Sam3().detect(PICTURE, ["oven"])[0]) == 6
     monkeypatch.setattr(sam3, "MARKS", Marks(1, 2, 3, 4, 5))
     assert sam3.Sam3().detect(Picture("key", lambda: IMAGE, 1), ["oven"]) == [[]]
