@@ -5,6 +5,7 @@ joined on by its nested class, and then its own unprojection. Random weights giv
 each pass of ours has run, its result is replaced by the stand-in's.
 """
 
+import gc
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -74,27 +75,27 @@ def stood_in(stand_in: StandIn, really: bool) -> Iterator[None]:
         yield
 
 
-def rows(scratch: Path) -> Iterator[Row]:
+def compared(name: str, scratch: Path, *, by_stages: bool = True) -> Iterator[Row]:
     os.environ["THEO_WEIGHTS"] = str(scratch / "weights")
     (photos := scratch / "photos").mkdir()
     files = [Path(shutil.copy(path, photos)) for path in sorted(scan().glob("*.jpg"))[:: 1 if ON_GPU else 2]]
-    stand_in = StandIn(scan())
-    for name in ("default", "paper") if ON_GPU else ("default",):
-        baseline, preset = theirs(preset_named(name), files, scratch), preset_named(name)
-        works = {
-            "to a fused cloud": partial(fused, photos, name),
-            "the whole `recon`": lambda folder, name=name: Scene(folder / "scene").recon(str(photos), preset=name),
-        }
-        for model in (preset.geometry, preset.metric):
-            network.run(model, [stand_in.truths[0].colour[:28, :28].copy()], None)
-        for title, work in works.items():
-            with stood_in(stand_in, really=False):
-                cost(work, scratch)
-            with stood_in(stand_in, really=True):
-                ours = cost(work, scratch)
-            title = f"DA3 `{name}`, {len(files)} frames, {WHERE}: {title}"
-            yield Row(title, ours.seconds, baseline.seconds, "The makers'", faster=2)
-        if ON_GPU:
-            yield Row("The same, peak GPU memory", ours.gpu_gb, baseline.gpu_gb, "The makers'", faster=2, unit="GB")
-        network.load.cache_clear()
-        shutil.rmtree(scratch / "weights")
+    stand_in, preset = StandIn(scan()), preset_named(name)
+    baseline = theirs(preset, files, scratch)
+    gc.collect()
+    for model in (preset.geometry, preset.metric):
+        network.run(model, [stand_in.truths[0].colour[:28, :28].copy()], None)
+    works = {"to a fused cloud": partial(fused, photos, name)} if by_stages else {}
+    works["the whole `recon`"] = lambda folder: Scene(folder / "scene").recon(str(photos), preset=name)
+    for stage, work in works.items():
+        with stood_in(stand_in, really=False):
+            cost(work, scratch)
+        with stood_in(stand_in, really=True):
+            ours = cost(work, scratch)
+        title = f"DA3 `{name}`, {len(files)} frames, {WHERE}: {stage}"
+        yield Row(title, ours.seconds, baseline.seconds, "The makers'", faster=2)
+    if ON_GPU:
+        yield Row("The same, peak GPU memory", ours.gpu_gb, baseline.gpu_gb, "The makers'", faster=2, unit="GB")
+    network.load.cache_clear()
+
+
+rows = partial(compared, "default")
