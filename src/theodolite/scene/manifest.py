@@ -34,12 +34,15 @@ def dumps(manifest: Manifest) -> bytes:
 
 
 def load(path: Path) -> Manifest:
-    return _parsed(path, path.read_bytes())
+    return loads(path.read_bytes(), path)
 
 
 @lru_cache(maxsize=16)
-def _parsed(path: Path, text: bytes) -> Manifest:
-    """Known by its text: two versions of a file can have one inode, one size and, on a coarse clock, one time."""
+def loads(text: bytes, path: Path) -> Manifest:
+    """`path` is for errors to name.
+
+    Known by its text: two versions of a file can have one inode, one size and, on a coarse clock, one time.
+    """
     try:
         stored = json.loads(text)
         if stored["theodolite_format"] > FORMAT:

@@ -7,8 +7,6 @@ import hashlib
 import json
 import os
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -71,9 +69,7 @@ def _recalled(session: Session, entry: list[Array], search: Callable[[], Reading
     if choice.at_hand().name != detector:
         return search()
     if state:
-        with TemporaryDirectory() as folder:
-            (path := Path(folder, "scene.json")).write_bytes(state)
-            session.scene.state = manifest.load(path).state
+        session.scene.state = manifest.loads(state, session.scene.folder / "scene.json").state
     session.scene.blobs.pending |= dict(zip(names, contents, strict=True))
     session.details, session.warnings, session.moments = details, warnings, moments
     return Reading(**reading)
