@@ -31,6 +31,7 @@ IMAGE_SIDE = Limit(65_000, "pixels along a side", IMAGE_PIXELS.hint)  # JPEG, in
 IMAGE_BYTES = Limit(1_000_000_000, "bytes in an image file", "Save a copy as JPEG.")
 VIDEO_PIXELS = Limit(100_000_000, "pixels in a frame of video", "Export it at 4K or less.")
 DEPTH_VIDEO_PIXELS = Limit(20_000_000, "pixels in a frame of a scan's video", "Export the scan again.")
+SCAN_SIDE = 8192  # pixels. A scan whose header claims a longer side counts as damaged.
 RECORDS = Limit(200_000, "frames or cameras that a .sens file or a COLMAP model lists", "Export a part of it.")
 ZIP_MEMBERS = Limit(200_000, "files in a zip", "If you trust it, unpack it and give the capture's folder.")
 ZIP_GROWTH = Limit(50, "bytes unpacked to a byte of a zip, after the first 64 MB", ZIP_MEMBERS.hint)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from theodolite import limits
 from theodolite.capture import archives
 from theodolite.capture.files import names_in
 from theodolite.capture.grids import Grids, Intrinsics, Lens
@@ -24,7 +25,6 @@ from theodolite.geometry import Array
 from theodolite.geometry.camera import Camera
 from theodolite.geometry.poses import FLIP_YZ
 
-_LONGEST_SIDE = 8192
 _LARGEST_FILE_BYTES = 256_000_000
 _NO_POSE = [0, 0, 0, 1, 0, 0, 0]  # of every frame from the front camera
 _POSITION_FIRST = [4, 5, 6, 0, 1, 2, 3]
@@ -100,7 +100,7 @@ def _poses(table: Array, place: Path) -> dict[int, Array | None]:
 
 def _size(metadata: dict[str, Any], across: str, down: str, place: Path) -> tuple[int, int]:
     width, height = json_array([metadata.get(across), metadata.get(down)], (2,), f"{place}, {across} and {down}")
-    if not (1 <= width <= _LONGEST_SIDE and 1 <= height <= _LONGEST_SIDE):
+    if not (1 <= width <= limits.SCAN_SIDE and 1 <= height <= limits.SCAN_SIDE):
         message = f"{place}: {across} and {down} give no image size that a phone records ({width:g}x{height:g})."
         raise InputError("bad_text", message, "Export the recording again.")
     return int(width), int(height)

@@ -21,7 +21,6 @@ _VERSION = 4
 _RAW, _ZLIB = 0, 1
 _COLOUR_ENDINGS = {_RAW: "png", 1: "png", 2: "jpg"}
 _FRAME, _FRAME_BYTES = "16f4Q", 96
-_LONGEST_SIDE = 8192
 
 
 class _Frame(NamedTuple):
@@ -41,7 +40,7 @@ def read(path: Path, intrinsics: Intrinsics | None) -> Capture:
         records.skip(name_bytes)
         depth_matrix = np.reshape(records.take("64f"), (4, 4, 4))[2]  # the colour is stored aligned to the depth
         colour_codec, depth_codec, width, height, columns, rows, units, count = records.take("2i4IfQ")
-        if not all(0 < side <= _LONGEST_SIDE for side in (width, height, columns, rows)) or not 1 < units < np.inf:
+        if not all(0 < side <= limits.SCAN_SIDE for side in (width, height, columns, rows)) or not 1 < units < np.inf:
             raise records.damaged(f"it claims {width}x{height} colour and {columns}x{rows} depth at {units:g} a metre")
         if colour_codec not in _COLOUR_ENDINGS or depth_codec not in (_RAW, _ZLIB):
             message = f"{path} uses a compression that cannot be read (colour {colour_codec}, depth {depth_codec})."
