@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from theodolite.cli.identity import PACKAGE
+from theodolite.stamp import PACKAGE
 
 READOUTS = (
     "list-instance",

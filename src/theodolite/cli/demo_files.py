@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from theodolite.cli.identity import source_stamp
 from theodolite.files import write_whole
+from theodolite.stamp import source_stamp
 
 _GROWING = ("journal.jsonl", "pictures")  # readouts add to these without changing the scene
 

@@ -4,9 +4,7 @@ import os
 import stat
 import sys
 
-from theodolite.stamp import PACKAGE, digest, source_stamp
-
-__all__ = ["PACKAGE", "environment", "fingerprint", "socket_path", "source_stamp"]
+from theodolite.stamp import digest, source_stamp
 
 _LONGEST_BASE = 50  # bytes; a socket's whole path may have about 100
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from theodolite.cli import identity, wire
 from theodolite.files import cache_folder
+from theodolite.stamp import PACKAGE
 
 
 def launch(path: str, fingerprint: str) -> _socket.socket:
@@ -59,7 +60,7 @@ def _spawn(listener: _socket.socket, fingerprint: str) -> None:
     try:
         with (cache / "resident.log").open("wb") as log:
             subprocess.run(
-                [sys.executable, "-P", "-m", "theodolite.cli.resident", str(descriptor), fingerprint, identity.PACKAGE],
+                [sys.executable, "-P", "-m", "theodolite.cli.resident", str(descriptor), fingerprint, PACKAGE],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

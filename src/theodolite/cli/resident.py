@@ -9,9 +9,10 @@ import threading
 import time
 from contextlib import suppress
 
-from theodolite.cli import identity, wire
+from theodolite.cli import wire
 from theodolite.cli.launch import sole_use
 from theodolite.files import cache_folder
+from theodolite.stamp import PACKAGE
 
 DEFAULT_IDLE_S = 600.0
 _TICK_S = 0.25
@@ -119,8 +120,8 @@ def _idle_s() -> float:
 
 
 def main(descriptor: str, fingerprint: str, package: str) -> None:
-    if os.path.realpath(package) != os.path.realpath(identity.PACKAGE):
-        sys.exit(f"The client runs {package}, but this interpreter finds {identity.PACKAGE}.")
+    if os.path.realpath(package) != os.path.realpath(PACKAGE):
+        sys.exit(f"The client runs {package}, but this interpreter finds {PACKAGE}.")
     resident = Resident(socket.socket(fileno=int(descriptor)), fingerprint, _idle_s())
     resident.listener.set_inheritable(False)
     if os.fork():
